@@ -47,7 +47,10 @@ def call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> Gra
         return _call_graph(workspace, actor, replace(request, package=package, symbol=symbol))
 
     leads = Leads(workspace, actor, request.path, request.package, request.symbol)
-    return leads.answer(ask, None, by_name=bool(request.package) or request.direction == "callees")
+    if request.package or request.direction == "callees":
+        return leads.answer(ask, None)
+    with leads.offering("call_graph", direction=request.direction, relation=request.relation):
+        return leads.answer(ask, None, by_name=False)
 
 
 def _call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> GraphReply | PathsReply:

@@ -5,7 +5,8 @@ the thing has there.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from satori.api.access import locate
@@ -54,6 +55,26 @@ class Leads:
             return _followed(ask, lead)
         lead = self._past_namesakes([id_of(reply)]) if id_of and by_name else None
         return _followed(ask, lead) if lead else reply
+
+    @contextmanager
+    def offering(self, tool: str, **arguments: object) -> Iterator[None]:
+        """If the project lacks a symbol that is a library's, say so, and offer the same question within that."""
+        try:
+            yield
+        except OperationFailed as failed:
+            place = failed.header.place
+            if place and not place.package and isinstance(failed.error, NotFound) and (lead := self._of_import()):
+                call = place.call(tool, symbol=lead.target, **arguments, package=lead.package)
+                message = f"{self._written} is in the package {lead.package}. find_references lists uses here."
+                failed.error = NotFound(f"{message} To ask within the package: {call}", call)
+            raise
+
+    def _of_import(self) -> Lead | None:
+        with suppress(OperationFailed), self._header() as header:
+            names = self._names(header)
+            if self._is_name(header) and names.is_imported(self._written):
+                return names.from_project(self._written)
+        return None
 
     def _within_package(self, ask: Callable[[str, str], R]) -> R:
         """Prefer where the package's exports lead to whatever else in it has that name."""

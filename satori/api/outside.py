@@ -1,6 +1,5 @@
 """Names the package of each callee that is outside the repository, and the call that opens it. It indexes none."""
 
-import functools
 import posixpath
 import re
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from satori.api.view import RepoView
 from satori.graph.outside import OutsideCall
 from satori.index.roots import is_inside
 from satori.packages import finding
+from satori.packages.imports import Imports
 from satori.packages.records import Dependency, Project, Unavailable
 from satori.store.snapshot import Snapshot
 
@@ -29,9 +29,8 @@ class _Provider(NamedTuple):
 
 
 def outside_callees(actor: Actor, repo: RepoView, calls: list[OutsideCall]) -> list[OutsideCallee]:
-    """Packages are looked for anew, so that an install is noticed. The finders keep what they have read."""
-    project_at = functools.cache(functools.partial(project_of, actor))
-    providers: dict[tuple[str, str], _Provider] = {}
+    """Each call checks what is installed, so that it names no stale version."""
+    importers: dict[str, _Importer] = {}
     found = []
     for call in calls:
         callee = OutsideCallee(call.tracing.spell(call.origin), repo.address(call.file), call.line)
@@ -39,15 +38,11 @@ def outside_callees(actor: Actor, repo: RepoView, calls: list[OutsideCall]) -> l
         if call.tracing.is_standard(call.origin.module):
             callee.standard = True
             continue
-        place = _place_of(repo, call.file)
-        key = call.tracing.imported_name(call.origin), call.file
-        if key not in providers:
-            project = project_importing(actor, place, call.file) if place.package else project_at(place)
-            providers[key] = _provider(project, call)
-        callee.package, callee.problem = providers[key]
+        importer = importers[call.file] = importers.get(call.file) or _Importer(actor, repo, call.file)
+        callee.package, callee.problem = importer.provider(call)
         if callee.package and not callee.problem:
-            package = _spelling(repo, project_at(replace(place, within="")), callee.package)
-            callee.call = place.call("read_file", symbol=callee.name, package=package)
+            package = importer.spelling(callee.package)
+            callee.call = importer.place.call("read_file", symbol=callee.name, package=package)
     return found
 
 
@@ -61,33 +56,53 @@ def project_importing(actor: Actor, place: Place, file: str) -> Project:
     return replace(project, folders=(own[0], *project.folders))
 
 
-def _place_of(repo: RepoView, path: str) -> Place:
-    """Return the folder of a file in its repository. That decides among several versions of a package."""
-    holders = (part for part in repo.parts if path.startswith(repo.prefix_of(part)))
-    part = max(holders, key=lambda part: len(part.place.root), default=repo)
-    return replace(part.place, within=posixpath.dirname(path.removeprefix(repo.prefix_of(part))))
+class _Importer:
+    """Finds the packages that one file imports. Its folder decides among several versions."""
 
+    def __init__(self, actor: Actor, repo: RepoView, file: str) -> None:
+        holders = (part for part in repo.parts if file.startswith(repo.prefix_of(part)))
+        part = max(holders, key=lambda part: len(part.place.root), default=repo)
+        place = self.place = replace(part.place, within=posixpath.dirname(file.removeprefix(repo.prefix_of(part))))
+        project = project_importing(actor, place, file) if place.package else project_of(actor, place, part.watch_epoch)
+        self._actor = actor
+        self._imports = Imports(project)
+        self._providers: dict[str, _Provider] = {}
+        self._spellings = part.snapshot.derived(_spellings)
+        self._unreadable = part.snapshot.derived(_unreadable)
 
-def _provider(project: Project, call: OutsideCall) -> _Provider:
-    try:
-        found = finding.imported(project, call.tracing.imported_name(call.origin), call.language)
-    except Unavailable as error:
-        return _Provider(_declared(project, call, str(error)), str(error))
-    if found is None:
-        return _Provider(None, "No manifest of this project names it, and no installed package has it.")
-    return _Provider(found.dependency)
+    def provider(self, call: OutsideCall) -> _Provider:
+        written = call.tracing.imported_name(call.origin)
+        if written not in self._providers:
+            self._providers[written] = self._find(written, call)
+        return self._providers[written]
 
+    def spelling(self, package: Dependency) -> str:
+        """Finding it asks every ecosystem, so it is kept until the next edit. Only a manifest's could change it."""
+        key = self.place.root, package
+        if key not in self._spellings:
+            self._spellings[key] = finding.spelling(project_of(self._actor, replace(self.place, within="")), package)
+        return self._spellings[key]
 
-def _spelling(repo: RepoView, project: Project, package: Dependency) -> str:
-    """Finding it asks every ecosystem, so it is kept until the next edit. Only a manifest's could change it."""
-    kept = repo.snapshot.derived(_spellings)
-    key = project.root, package
-    if key not in kept:
-        kept[key] = finding.spelling(project, package)
-    return kept[key]
+    def _find(self, written: str, call: OutsideCall) -> _Provider:
+        try:
+            found = self._imports.find(written, call.language)
+        except Unavailable as error:
+            problem = str(error)
+            key = self._imports.project.folders[0], written, problem
+            if key not in self._unreadable:
+                self._unreadable[key] = _declared(self._imports.project, call, problem)
+            return _Provider(self._unreadable[key], problem)
+        if found is None:
+            return _Provider(None, "No manifest of this project names it, and no installed package has it.")
+        return _Provider(found.dependency)
 
 
 def _spellings(_: Snapshot) -> dict[tuple[str, Dependency], str]:
+    return {}
+
+
+def _unreadable(_: Snapshot) -> dict[tuple[str, str, str], Dependency]:
+    """Naming one reads every manifest. An install changes its problem, which is part of the key."""
     return {}
 
 

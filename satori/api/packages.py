@@ -1,5 +1,6 @@
 """The `package` argument: whose dependencies a request means, and which of them answers."""
 
+import functools
 import os
 from collections.abc import Sequence
 
@@ -19,16 +20,27 @@ from satori.packages.projects import MANIFESTS, folders_from
 from satori.packages.records import Dependency, Editable, Found, Installed, Project, Unavailable
 from satori.source.filetypes import categories
 
+_KEPT_FOLDERS = 256
 
-def project_of(actor: Actor, place: Place) -> Project:
-    """Describe the project of a place that the actor may read. It does not wait for the index."""
+
+def project_of(actor: Actor, place: Place, watch_epoch: object | None = None) -> Project:
+    """Describe the project of a place that the actor may read. It does not wait for the index.
+
+    The `watch_epoch` of this call's view, if it has one, saves looking for manifests again.
+    """
     if place.package:
         place = locate(actor, place.package.path or ".")
     start = os.path.join(place.root, place.within) if place.within else place.root
     if not os.path.isdir(start):
         start = os.path.dirname(start)
     variables = {name: value for name, value in actor.settings.variables.items() if is_package_variable(name)}
-    return Project(place.root, folders_from(place.root, start), variables, home())
+    folders = _folders_until_edit(place.root, start, watch_epoch) if watch_epoch else folders_from(place.root, start)
+    return Project(place.root, folders, variables, home())
+
+
+@functools.lru_cache(_KEPT_FOLDERS)
+def _folders_until_edit(root: str, start: str, _watch_epoch: object) -> tuple[str, ...]:
+    return folders_from(root, start)
 
 
 def dependencies_of(actor: Actor, place: Place) -> list[Dependency]:

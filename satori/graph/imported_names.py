@@ -21,11 +21,12 @@ from satori.graph.language import Language
 from satori.graph.resolving.names import ANYWHERE
 from satori.graph.resolving.tracing import RESULT, Tracing, origin_of
 from satori.graph.resolving.values import Function, Module, Origin, Package, Values, vertex_of
-from satori.source.filetypes import stem_of
+from satori.source.filetypes import ROLES, stem_of
 
 _MAX_NAMES = 12
 _MAX_NAME_CHARS = 500
 _MAX_IMPORTERS = 30
+_GENERATED = ROLES.index("generated")
 _VARIABLES = ("constant", "field")
 _DEFINITIONS = ("function", "method", "class")
 _FIRST_WORD = re.compile(r"[\w$]+")
@@ -240,6 +241,7 @@ def _origins(values: Values) -> list[Origin]:
 def _vertices(values: Values, name: str) -> list[Vertex]:
     """Choose the definitions among the values. One that is exported under another name stands alone."""
     found = list(dict.fromkeys(filter(None, map(vertex_of, values))))
+    found.sort(key=lambda each: each.source.role == _GENERATED)  # Such as a build for production.
     named = [each for each in found if each.name == name]
     defined = [each for each in named if each.kind not in _VARIABLES]
     chosen = defined or [each for each in found if each.kind in _DEFINITIONS][:1] or named or found[:1]

@@ -20,6 +20,9 @@ _TYPED_SOURCE, _CODE, _DECLARATIONS = range(3)
 
 _SUFFIX = re.compile(rf"(?:{'|'.join(map(re.escape, _SUFFIXES))})$")
 _BUNDLE = re.compile(r"(?:/umd/|/bundles/|[./-](?:umd|iife|cdn|production|prod)\.).*js$")
+_FOR_OLD_COMPILERS = re.compile(r"^@types/[^/]+/ts\d+\.\d+/")
+_SOURCE_FOLDER = re.compile(r"/(?:src|source|lib)/")
+_SCRIPTS = (".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx")
 _BUNDLE_RATIO = 10  # A module that is this much larger than itself in another format holds other modules too.
 
 _ONLY_LETTERS = bytes(byte if chr(byte).isalpha() else 32 for byte in range(128)).ljust(256)
@@ -70,11 +73,19 @@ def derived_among(sizes: Mapping[str, int]) -> set[str]:
     """Return the files that rank below another: bundles, what is built from TypeScript, and declarations of code."""
     bundles = {path for path in sizes if _BUNDLE.search(path)}
     bundles |= {path for path in sizes if sizes[path] > _BUNDLE_RATIO * sizes.get(_plain_twin(path), sizes[path])}
-    found = set(bundles)
+    bundles |= _bundles_of_source(sizes)
+    found = bundles.union(filter(_FOR_OLD_COMPILERS.search, sizes))
     for first, *others in _modules(sizes.keys() - bundles):
         repeats = (path for path in others if _differ_in_format(path, first) and sizes[path] < 3 * sizes[first])
         found.update(repeats, (path for path in others if _step(path) > _step(first)))
     return found
+
+
+def _bundles_of_source(sizes: Mapping[str, int]) -> set[str]:
+    """Return the files in `dist/` that are about as large as all the source that is shipped beside it."""
+    code = [path for path in sizes if path.endswith(_SCRIPTS) and _step(path) != _DECLARATIONS]
+    source = sum(sizes[path] for path in code if "/dist/" not in path and _SOURCE_FOLDER.search(path))
+    return {path for path in code if "/dist/" in path and source / 2 < sizes[path] < source * 2}
 
 
 def _modules(paths: Iterable[str]) -> Iterator[list[str]]:

@@ -150,6 +150,8 @@ class Listing:
         if entry.is_dir(follow_symlinks=False):
             if is_secret := denylist().secrets.has_folder(entry.name):
                 self.left_out[f"{path}/"] = Skip("secret")
+            elif entry.name == "node_modules" and "/dist/" in path:  # A bundler put it there, and no installer.
+                return True
             return not is_secret and entry.name not in _NOT_ENTERED
         if denylist().is_binary_or_cache(entry.name, False):
             return False

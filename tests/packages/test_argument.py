@@ -122,6 +122,29 @@ def test_duplicates_crowd_nothing_and_can_be_read(client, root):
     assert ids(search("patchedIn"))[0] == "dates/dist/cjs/parse.js::patchedIn"
 
 
+def test_a_patch_to_the_build_that_runs_is_named_though_it_has_no_new_word(world):
+    source = "export function fits(size: number) {\n  return size <= 10;\n}\n"
+    built = source.replace(": number", "")
+    files = npm_package("fits", "1.0.0", {"src/index.ts": source, "dist/index.js": built})
+    root = world.repository(files | {"package.json": "{}", ".gitignore": "node_modules"})
+    file = root / "node_modules/fits/dist/index.js"
+    client = world.client(root, **NO_MODEL)
+
+    def remark_after(text, seconds_later=0):
+        file.write_text(text)
+        os.utime(file, (0, (root / "node_modules/fits/package.json").stat().st_mtime + seconds_later))
+        return client.call("read_file", symbol="fits/src/index.ts::fits", package="fits")["packageRemark"]
+
+    assert remark_after(built) == "Not indexed: 1 duplicate."
+    assert "read_file does not" not in client.text("search_codebase", query="must:fits files:all", package="fits")
+    for old, new, seconds_later in (("<=", ">=", 0), ("10", "20", 0), ("size <=", "-size <=", 3600)):
+        assert "Probably patched: fits/dist/index.js." in remark_after(built.replace(old, new), seconds_later)
+        assert new in client.text("read_file", symbol="fits/dist/index.js::fits", package="fits")
+        assert "fits/dist/index.js::fits" in ids(client.search("must:return", package="fits"))
+    write(root, {"patches/fits+1.0.0.patch": ""})
+    assert "patches it with patches/fits+1.0.0.patch." in remark_after(built)
+
+
 def test_secrets_and_links_stay_withheld(client, root, tmp_path):
     write(tmp_path, {"private/notes.js": "const hidden_token = 1;\n"})
     os.symlink(tmp_path / "private", root / "node_modules/dates/linked")

@@ -90,6 +90,25 @@ def test_an_agent_is_told_of_a_long_build_and_can_read_meanwhile(host, repositor
     assert best(client) == SEND
 
 
+def test_a_first_search_does_not_wait_for_references_and_all_that_needs_them_does(host, repository, monkeypatch):
+    may_go_on = threading.Event()
+    add_references = package_indexes.add_references
+    monkeypatch.setattr(package_indexes, "_TWO_PASSES_FROM_BYTES", 0)
+    monkeypatch.setattr(package_indexes, "add_references", lambda *args: may_go_on.wait() and add_references(*args))
+    root = repository(SHOP)
+    client, hasty = host.client(root, **NO_MODEL), host.client(root, **NO_MODEL)
+    hasty.waits(first_build_seconds=0)
+    try:
+        assert best(client) == client.call("read_file", symbol="send", package="wire")["symbolId"] == SEND
+        for tool in ("call_graph", "find_references", "change_impact"):
+            assert hasty.once(tool, symbol=SEND, package="wire")["status"] == "not_ready"
+        assert package_shelf.load(package_shelf.folders()[0]) is None
+    finally:
+        may_go_on.set()
+    assert len(client.call("call_graph", symbol=SEND, package="wire")["edges"]) == 2
+    assert not package_shelf.load(package_shelf.folders()[0]).info.lacks_references
+
+
 def test_what_changes_during_a_build_is_not_stored_as_what_was_there(host, repository, held_build):
     root = repository(SHOP)
     client = host.client(root, **NO_MODEL)

@@ -1,6 +1,8 @@
 """The ways into a package without `package`: a name, a path, an outside callee and a traceback's frame."""
 
 import json
+import shutil
+import time
 import zipfile
 
 import pytest
@@ -174,7 +176,10 @@ def test_what_does_not_lead_into_a_package(client, tmp_path):
     write(tmp_path, {f"{SITE}/fetch/_client.py": "another = 'version'\n"})
     assert refusal(file=f"{tmp_path}/{SITE}/fetch/_client.py")[0] == "denied"
     assert "absent is not installed" in refusal(symbol="absent.go")[1]
-    assert client.call("call_graph", symbol="fetch.Client.send")["status"] == "not_found"
+    elsewhere = client.call("call_graph", symbol="fetch.Client.send")
+    assert elsewhere["status"] == "not_found"
+    offered = opened(client, [{"call": elsewhere["recommendedNextAction"]}])
+    assert offered == ["Py-Fetch 1.0 fetch/_client.py::Client.send"]
 
     slip = client.call("read_file", symbol="fetch.Client.sned")
     assert slip["candidates"] == ["fetch/_client.py::Client.send"]
@@ -213,6 +218,14 @@ def test_an_install_is_noticed_and_another_repository_makes_an_edge(host, tmp_pa
         git(folder, "init", "-q")
     make_venv(root / ".venv")
     client = host.client(root, **NO_MODEL)
+    assert "package" not in outside(client, "run")[0]
+    for version in ("1.0", "1.1"):
+        with zipfile.ZipFile(make_wheel(tmp_path, "wire", version, WHEELS["wire"])) as wheel:
+            wheel.extractall(root / ".venv" / SITE)
+        time.sleep(0.05)  # Nothing is kept of a folder that has only just changed.
+        assert [outside(client, "run")[0]["package"]["version"] for _ in range(2)] == [version] * 2
+        for folder in (root / ".venv" / SITE).glob("wire*"):
+            shutil.rmtree(folder)
     assert "package" not in outside(client, "run")[0]
     with zipfile.ZipFile(make_wheel(tmp_path, "wire", "2.0", WHEELS["wire"])) as wheel:
         wheel.extractall(root / ".venv" / SITE)

@@ -3,6 +3,7 @@
 import os
 import stat
 import zipfile
+from contextlib import suppress
 
 import pytest
 from harness import write
@@ -103,3 +104,30 @@ def test_a_wrapper_does_not_stand_for_the_module_that_it_wraps(tmp_path):
     write(tmp_path, {"index.js": real, "index.mjs": wrapper, "index.d.ts": "export declare const parseDate: any;\n"})
     found = listed(Tree(str(tmp_path)))
     assert paths(found) == ["index.d.ts", "index.js", "index.mjs"] and "index.d.ts" in found.derived
+
+
+def test_what_a_compiler_rewrites_is_no_patch(tmp_path):
+    source = "// size > 1\nexport function has(size?: Array<1>) { return size?.length > 0; }\n"
+    built = "export function has(size) { return (size === null || size === void 0 ? void 0 : size.length) > 0; }\n"
+    write(tmp_path, {"lib/src/has.ts": source + "const unused = null;\n", "lib/dist/has.js": built})
+    found = listed(Tree(str(tmp_path)))
+    assert paths(found) == ["lib/src/has.ts"] and not found.patched
+
+
+def test_bundles_rank_low_and_what_a_bundler_brought_along_belongs(tmp_path):
+    own = {"lib/src/a.js": "first();\n", "lib/src/b.js": "second();\n", "lib/dist/node_modules/c.js": "c()"}
+    repeats = {"lib/dist/node/all.cjs": "first();\nsecond();\n", "@types/lib/ts5.0/index.d.ts": "type A = 1;\n"}
+    write(tmp_path, own | repeats | {"lib/node_modules/other/index.js": ""})
+    found = listed(Tree(str(tmp_path)))
+    assert paths(found) == sorted(own | repeats) and found.derived == repeats.keys()
+
+
+def test_an_archive_that_is_cut_or_damaged_anywhere_is_refused_or_read(tmp_path):
+    archive = jar(tmp_path, [("org/A.java", "class A {}"), ("org/B.java", "class B {}")])
+    data = (tmp_path / "lib-sources.jar").read_bytes()
+    for at in range(len(data)):
+        for damaged in (data[:at], data[:at] + b"\xff" + data[at + 1 :]):
+            (tmp_path / "lib-sources.jar").write_bytes(damaged)
+            with suppress(Unavailable):
+                found = listed(archive)
+                assert set(map(found.read, found.members)) <= {b"class A {}", b"class B {}", None}

@@ -43,6 +43,14 @@ class Page(View):
         super().dispatch()  # => flask.views.View.dispatch
         self.request.args.get()
 
+class Service:
+    def __init__(self, given: other.Client):
+        self.client = httpx.Client()  # => httpx.Client
+        self.given = given
+    def run(self):
+        self.client.send()  # => httpx.Client.send
+        self.given.send()  # => other.Client.send
+
 class Both(View, C):
     def run(self):
         self.send()
@@ -78,6 +86,10 @@ function old() {
   _.Cache.prototype.get.call(_);  // => lodash.Cache.get
   parse("");  // => yaml.parse
 }
+class Service {
+  constructor() { this.cache = _.createCache(); }  // => lodash.createCache
+  run() { this.cache.get(); }  // => lodash.createCache().get
+}
 """,
     "go.mod": "module example.com/shop\n",
     "main.go": """package main
@@ -87,6 +99,10 @@ import (
     y "gopkg.in/yaml.v3"
 )
 type Engine struct{ *gin.Engine }
+type Service struct{ client *http.Client }
+func (s *Service) run() {
+    s.client.Do(nil)  // => net/http.Client.Do
+}
 func handle(c *gin.Context, e Engine) {
     c.JSON(200, len("a"))  // => github.com/gin-gonic/gin.Context.JSON
     c.Request.Context()
