@@ -117,7 +117,7 @@ def list_codebases(workspace: Workspace, actor: Actor, request: ListRequest) -> 
 
     place = locate(actor, request.path)
     with Header(place) as header:
-        return ListReply(header, codebases, actor.settings.vector_config, dependencies_of(actor, place))
+        return ListReply(header, codebases, actor.settings.vector_config, dependencies_of(actor, place, header))
 
 
 def _manage(place: Place, action: str) -> NextCall:

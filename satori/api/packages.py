@@ -6,18 +6,20 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from satori.api.access import locate
+from satori.api.access import has_index, locate
 from satori.api.actor import AGENT, Actor
 from satori.api.replies import Header, Package, Place
-from satori.core.errors import Invalid
+from satori.core.errors import Denied, Invalid, NotIndexed
 from satori.core.wording import count, first_few
 from satori.index.roots import home
 from satori.launcher.variables import is_package_variable
 from satori.packages import finding
+from satori.packages.flaws import unread_manifests
 from satori.packages.listing import COPY, TEST, Listing, listing_of
 from satori.packages.patches import patch_file
 from satori.packages.projects import MANIFESTS, folders_from
 from satori.packages.records import Dependency, Editable, Found, Installed, Project, Unavailable
+from satori.packages.withheld import rule_against
 from satori.source.filetypes import categories
 
 _KEPT_FOLDERS = 256
@@ -43,8 +45,11 @@ def _folders_until_edit(root: str, start: str, _watch_epoch: object) -> tuple[st
     return folders_from(root, start)
 
 
-def dependencies_of(actor: Actor, place: Place) -> list[Dependency]:
-    return finding.dependencies(project_of(actor, place))
+def dependencies_of(actor: Actor, place: Place, header: Header) -> list[Dependency]:
+    project = project_of(actor, place)
+    if unread := unread_manifests(project):
+        header.warn("MANIFEST_UNREADABLE", unread)
+    return finding.dependencies(project)
 
 
 def locate_package(actor: Actor, path: str, repos: Sequence[str], written: str) -> Header:
@@ -62,10 +67,11 @@ def enter_package(actor: Actor, header: Header, path: str, found: Found, written
     project = header.place
     assert project
     if isinstance(found, Editable):
-        # The repository chose this folder, so even a person's call reaches it only where an agent's would.
-        place = locate(replace(actor, role=AGENT), found.folder)
+        place = _linked_place(actor, project, found)
         remark = f"It is linked to its source in {found.folder}, and files are named from {place.root}."
     else:
+        if rule := rule_against(project.root, found):
+            raise Denied(f"{found.dependency.name} is withheld by {rule.rule}. Only the user can lift that.")
         listing = listing_of(found)
         _require_source(found.dependency, listing)
         place = replace(project, within="", installed=listing)
@@ -75,6 +81,19 @@ def enter_package(actor: Actor, header: Header, path: str, found: Found, written
     package = Package(dependency.name, dependency.version, dependency.ecosystem, remark, written, own_path)
     header.place = replace(place, package=package)
     return header.place
+
+
+def _linked_place(actor: Actor, project: Place, link: Editable) -> Place:
+    """The repository chose this folder. So it opens only as it would to an agent, and nothing new is indexed for it."""
+    place = locate(replace(actor, role=AGENT), link.folder)
+    if place.root != project.root and not has_index(actor, place):
+        call = place.indexing_call()
+        raise NotIndexed(
+            f"{link.dependency.name} is no installed copy, but a link to {link.folder}, which is not indexed. "
+            f"If that folder is the source that you want, index it with {call}",
+            call,
+        )
+    return place
 
 
 def _require_source(dependency: Dependency, listing: Listing) -> None:

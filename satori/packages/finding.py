@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from satori.core.errors import Ambiguous, Invalid, NotFound
+from satori.packages.flaws import unread_manifests
 from satori.packages.paths import ancestors
 from satori.packages.records import Dependency, Ecosystem, Found, Installed, Project, Unavailable
 
@@ -31,7 +32,7 @@ class _Answer(Struct, frozen=True):
     """What one ecosystem says of a name."""
 
     ecosystem: Ecosystem
-    outcome: Found | Unavailable
+    outcome: Found | Unavailable | Ambiguous
 
 
 def dependencies(project: Project) -> list[Dependency]:
@@ -42,6 +43,15 @@ def dependencies(project: Project) -> list[Dependency]:
 
 def named(project: Project, written: str) -> Found:
     """Find the package that a request's `package` means. That is `[ecosystem:]name[@version]`."""
+    try:
+        return _named(project, written)
+    except NotFound as error:
+        if unread := unread_manifests(project):
+            raise type(error)(f"{error} {unread}") from None
+        raise
+
+
+def _named(project: Project, written: str) -> Found:
     prefix, name, version = _parts_of(written)
     project = replace(project, version=version)
     answers = [answer for each in _ecosystems(prefix) if (answer := _answer_of(each, project, name))]
@@ -49,13 +59,15 @@ def named(project: Project, written: str) -> Found:
         raise _absent(project, name)
     if len(answers) > 1:
         direct = [answer for answer in answers if _is_direct(project, name, answer)]
-        installed = [answer for answer in answers if not isinstance(answer.outcome, Unavailable)]
-        answers = direct or installed or answers[:1]
+        installed = [answer for answer in answers if not isinstance(answer.outcome, Exception)]
+        # A stray script must not make `os` ambiguous in a project of another language.
+        declared = [answer for answer in installed if answer.ecosystem.dependencies(project)]
+        answers = direct or declared or installed or answers[:1]
     if len(answers) > 1:
         choices = " or ".join(f"`{answer.ecosystem.NAME}:{name}`" for answer in answers)
         raise Ambiguous(f"This project has {len(answers)} packages called {name}. Give `package` as {choices}.")
     outcome = answers[0].outcome
-    if isinstance(outcome, Unavailable):
+    if isinstance(outcome, Exception):
         raise outcome
     return _at_version(answers[0].ecosystem, project, name, version) if version else outcome
 
@@ -84,7 +96,7 @@ def spelling(project: Project, dependency: Dependency) -> str:
     prefixed = f"{dependency.ecosystem}:{dependency.name}"
     for written in (dependency.name, prefixed):
         with suppress(NotFound, Ambiguous, Invalid):
-            if named(project, written).dependency == dependency:
+            if _named(project, written).dependency == dependency:
                 return written
     return f"{prefixed}@{dependency.version}" if dependency.version else prefixed
 
@@ -111,13 +123,13 @@ def _parts_of(written: str) -> tuple[str, str, str]:
 def _answer_of(ecosystem: Ecosystem, project: Project, name: str) -> _Answer | None:
     try:
         found = ecosystem.named(project, name)
-    except Unavailable as error:
+    except (Unavailable, Ambiguous) as error:
         return _Answer(ecosystem, error)
     return _Answer(ecosystem, found) if found else None
 
 
 def _is_direct(project: Project, name: str, answer: _Answer) -> bool:
-    own_name = name if isinstance(answer.outcome, Unavailable) else answer.outcome.dependency.name
+    own_name = name if isinstance(answer.outcome, Exception) else answer.outcome.dependency.name
     return any(_plain(each.name) == _plain(own_name) for each in answer.ecosystem.dependencies(project))
 
 
@@ -131,7 +143,7 @@ def _at_version(ecosystem: Ecosystem, project: Project, name: str, version: str)
     for folder in project.folders:
         around = tuple(ancestors(folder, project.root))
         answer = _answer_of(ecosystem, replace(project, folders=around), name)
-        if answer is None or isinstance(answer.outcome, Unavailable):
+        if answer is None or isinstance(answer.outcome, Exception):
             continue
         installed = answer.outcome.dependency.version
         if project.accepts(installed):

@@ -1,6 +1,6 @@
 """Reads the small files that say what is installed, and keeps what was worked out from them until one changes.
 
-A file that is missing or broken counts as empty here, and any of its values may have the wrong type.
+A file that is missing or broken counts as empty here, and `flaws.py` names it. Any value may have the wrong type.
 """
 
 import functools
@@ -16,6 +16,7 @@ from satori.source.reading import read_bytes
 from satori.source.stamps import ABSENT, ReadSet
 
 MAX_MANIFEST_BYTES = 32_000_000  # The lock file of a large monorepo takes a few MB.
+MAX_SLOWLY_PARSED = 1_000_000  # The characters of `setup.py` and `environment.yml` that are read.
 
 _KEPT_RESULTS = 8192  # Of each function: several large environments, at one file for each distribution.
 

@@ -1,9 +1,11 @@
 """Finds the folders of a repository that may have dependencies of their own, without its index."""
 
+import os
 from collections import deque
 
 from satori.packages.manifests import Reads, remembered
-from satori.packages.paths import ancestors
+from satori.packages.paths import ancestors, below
+from satori.packages.records import Project
 from satori.source.admission import Admission, Folder
 
 MAX_DEPTH = 4  # As in `clone/services/billing/api`. A request's own folder counts at any depth.
@@ -16,12 +18,32 @@ MANIFESTS = frozenset(
     """.split()  # noqa: SIM905
 )
 _NOT_PROJECTS = frozenset(("fixtures", "__fixtures__", "testdata"))  # Their manifests are the input of tests.
+_NOT_OWN_CODE = _NOT_PROJECTS | {"node_modules", "vendor", "target"}
+_MAX_FOLDERS_SAMPLED = 100
 
 
 def folders_from(root: str, start: str) -> tuple[str, ...]:
     """Return a folder and those above it, then those with a manifest: the ones below it first, and the upper first."""
     others = sorted(_with_manifests(root), key=lambda folder: not folder.startswith(f"{start}/"))
     return tuple(dict.fromkeys([*ancestors(start, root), *others]))
+
+
+def has_files(project: Project, *suffixes: str) -> bool:
+    """Tell whether a project with no manifest has code in some language. It looks into the upper folders only."""
+    return not _suffixes_below((*project.folders[:1], project.root)).isdisjoint(suffixes)
+
+
+@remembered
+def _suffixes_below(reads: Reads, tops: tuple[str, ...]) -> set[str]:
+    folders = list(dict.fromkeys(tops))
+    found = set()
+    for folder in folders:  # It grows by those within each.
+        for name in reads.names(folder):
+            found.add(os.path.splitext(name)[1])
+            may_enter = "." not in name and name not in _NOT_OWN_CODE and len(folders) < _MAX_FOLDERS_SAMPLED
+            if may_enter and (inner := below(folder, name)) and os.path.isdir(inner):
+                folders.append(inner)
+    return found
 
 
 @remembered

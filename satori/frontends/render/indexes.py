@@ -56,7 +56,7 @@ def list_text(reply: ListReply, style: Style, budget: int) -> list[str]:
 
 def _package_lines(reply: ListReply, packages: list[Dependency], style: Style, budget: int) -> list[str]:
     if not packages:
-        return [f"No manifest in {reply.place.root} names a dependency."]
+        return [f"No dependency was read from a manifest in {reply.place.root}. One that is installed opens by name."]
     head = f"Direct dependencies of {reply.place.root}. To read one, give its name as `{style.argument('package')}`:"
     worded = (f"  {each.name} {each.version or 'is not installed'} ({each.ecosystem})" for each in packages)
     lines = fitting(worded, budget - len(head) - LAST_LINE_CHARS)

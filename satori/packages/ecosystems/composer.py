@@ -1,7 +1,7 @@
 """Finds Composer's packages in `vendor`, through the list that Composer keeps there.
 
 The repository may have forged that list and any link. So a package counts only if it really lies at
-`<vendor>/<its name>`, beside a list that names it.
+`<vendor>/<its name>`, beside a list that names it. Only in the repository's own `vendor` may the list be missing.
 """
 
 import json
@@ -10,10 +10,11 @@ import re
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from satori.languages.javascript.specifiers.formats import Json, strings, table
-from satori.packages.manifests import json_of, listed, parsed, string
-from satori.packages.paths import ancestors, is_plain_path, is_within, real_folder
+from satori.packages.manifests import Reads, json_in, json_of, listed, parsed, remembered, string
+from satori.packages.paths import ancestors, below, is_plain_path, is_within, real_folder
 from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable
 
 NAME = "composer"
@@ -21,7 +22,10 @@ NAME = "composer"
 _NAME = re.compile(r"[a-z0-9][\w.-]{0,99}/[a-z0-9][\w.-]{0,99}")
 _VERSION = re.compile(r"\w[\w.+/-]{0,99}")
 # Within the repository a list proves nothing, so `vendor-dir` could pass off a withheld folder as packages.
-_VENDOR = re.compile(r"vendor|composer|party|libraries|^deps$|dependencies|external", re.IGNORECASE)
+_VENDOR = re.compile(
+    r"\.?(?:(?:php|composer)[-_]?)?(?:vendors?|composer|(?:third|3rd)[-_]?party|libraries|deps|dependencies|externals?)",
+    re.I,
+)
 _MAPPED = re.compile(r"^[ \t]*'([\w\\]+)' => \$vendorDir \. '/([^/']+/[^/']+)/", re.MULTILINE)
 
 
@@ -95,12 +99,34 @@ def holding(project: Project, path: str) -> tuple[Installed, str] | None:
 
 def _vendors(project: Project) -> Iterator[_Vendor]:
     for owner in project.folders:
-        if not json_of(f"{owner}/composer.json"):
+        if not os.path.isfile(f"{owner}/composer.json") and not os.path.isdir(f"{owner}/vendor"):
             continue
         # A package of a monorepo is installed by the application that holds it.
         holders = ancestors(owner, project.root)
         folder = next(filter(None, (_vendor_folder(project, above) for above in holders)), "")
-        yield _Vendor(owner, folder, parsed(f"{folder}/composer/installed.json", _entries) if folder else {})
+        entries = parsed(f"{folder}/composer/installed.json", _entries) if folder else {}
+        if not entries and (own := below(owner, "vendor")):
+            folder, entries = own, _unlisted(own)
+        yield _Vendor(owner, folder, entries)
+
+
+@remembered
+def _unlisted(reads: Reads, vendor: str) -> dict[str, _Entry]:
+    """Find the packages of a `vendor` that has no list, by their own manifests or by the project's."""
+    owner = os.path.dirname(vendor)
+    locked = reads.parsed(f"{owner}/composer.lock", _entries)
+    reads.record(f"{owner}/composer.json")
+    wanted = _wanted(owner)
+    found = {}
+    for maker in reads.names(vendor):
+        names = (f"{maker}/{each}" for each in reads.names(f"{vendor}/{maker}")) if below(vendor, maker) else ()
+        for name in (name for name in names if _NAME.fullmatch(name) and below(vendor, name)):
+            manifest = reads.parsed(f"{vendor}/{name}/composer.json", json_in)
+            if name in locked and "version" not in manifest:
+                found[name] = locked[name]
+            elif manifest or name in wanted:
+                found[name] = _entry(manifest)
+    return {name: replace(entry, place="") for name, entry in found.items()}
 
 
 def _vendor_folder(project: Project, owner: str) -> str:
@@ -109,7 +135,7 @@ def _vendor_folder(project: Project, owner: str) -> str:
     folder = real_folder(os.path.join(owner, chosen or written or "vendor"))
     if not folder or os.path.islink(f"{folder}/composer") or is_within(project.root, folder):
         return ""
-    if is_within(folder, project.root) and not chosen and not _VENDOR.search(os.path.basename(folder)):
+    if is_within(folder, project.root) and not chosen and not _VENDOR.fullmatch(os.path.basename(folder)):
         return ""
     return folder if os.path.isfile(f"{folder}/composer/installed.json") else ""
 

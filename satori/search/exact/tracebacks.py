@@ -8,7 +8,9 @@ _MAX_LINE_CHARS = 2000
 
 _PYTHON = re.compile(r'File "([^"]++)", line (\d{1,9})')
 _PLACE = re.compile(
-    r"(?<![\w@.+~/\\$\[\]-])((?:node:|[A-Za-z]:(?=[\\/]))?[\w@.+~/\\$\[\]-]*\.[A-Za-z]\w*+)"
+    r"(?<![\w@.+~/\\$\[\]-])((?:node:|[A-Za-z]:(?=[\\/]))?"
+    r"(?:[\w@.+~/\\-]*+![\w!./-]{1,200}+(?=@v\d))?"  # Go's module cache spells a capital as `!a`.
+    r"[\w@.+~/\\$\[\]-]*\.[A-Za-z]\w*+)"
     r"(?::(?:line )?|: ?[(\[]|[(\[]| on line |, line | (?=\d+:\d))(?!0x)(\d{1,9})(?:[:,]\d+)?"
 )
 _JVM = re.compile(r"\bat (?:\S*/)?((?:\w++\.)*)[\w$]++\.[^\s.(]++\($")

@@ -1,5 +1,6 @@
 """Finds Rust's crates. Files are named by the crate's name in code, as in `serde_json/src/de.rs`."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -170,9 +171,10 @@ def _chosen(project: Project, workspace: Workspace, need: Need) -> Crate:
         return Crate(need.package, "local", folder=need.folder)
     if locked := workspace.locked_for(need):
         return locked[-1]
-    if not workspace.crates and (newest := copies.newest_in_directory(project, workspace, need)):
+    is_locked = os.path.lexists(f"{workspace.folder}/Cargo.lock")
+    if need.is_released and not is_locked and (newest := copies.newest_at_hand(project, workspace, need)):
         return newest
-    cause = "Cargo.lock is behind Cargo.toml" if workspace.crates else "There is no Cargo.lock"
+    cause = "Cargo.lock is behind Cargo.toml" if is_locked else "There is no Cargo.lock"
     raise Unavailable(f"{cause}, so no version of {need.package} is chosen yet. {copies.fetch(project, workspace)}")
 
 

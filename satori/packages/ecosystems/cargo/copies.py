@@ -15,6 +15,7 @@ from satori.source.reading import read_bytes
 
 DEBIAN = "/usr/share/cargo/registry"
 
+_UNLOCKED = "unlocked"  # The source of a crate that no lock file chose.
 _RELEASE = re.compile(r"\w[\w-]*+ \w[\w.+-]*+", re.ASCII)
 
 
@@ -41,18 +42,24 @@ def copy_of(project: Project, workspace: Workspace, crate: Crate) -> Found:
     if is_own and os.path.basename(os.path.dirname(folder)) != "vendor":
         return Editable(dependency, folder)
     remark = "This is Debian's copy, which may be patched." if is_within(folder, DEBIAN) else ""
+    if crate.source == _UNLOCKED:
+        remark = f"{remark} There is no Cargo.lock, so this is the newest at hand that Cargo.toml allows.".strip()
     prefix = re.sub(r"\W", "_", _identity(folder).library or crate.name)
     return Installed(dependency, (Tree(folder, f"{prefix}/", without=(".git", "target")),), remark)
 
 
-def newest_in_directory(project: Project, workspace: Workspace, need: Need) -> Crate | None:
-    """Choose as cargo would with no lock file, if Debian's crates replace the registry."""
-    if DEBIAN not in _directories(workspace.folder, _home(project)):
-        return None
-    names = (name for name in names_in(DEBIAN) if name.startswith(f"{need.package}-"))
-    held = (_identity(f"{DEBIAN}/{name}") for name in names)
-    versions = [each.version for each in held if each.name == need.package and meets(each.version, need.requirement)]
-    return Crate(need.package, max(versions, key=numbers_of), "directory") if versions else None
+def newest_at_hand(project: Project, workspace: Workspace, need: Need) -> Crate | None:
+    """Choose as `cargo --offline` would with no lock file."""
+    sources = f"{_home(project)}/registry/src"
+    replacing = _directories(workspace.folder, _home(project))
+    # The repository may have chosen any other folder, so that is not listed.
+    holders = [each for each in replacing if each in (DEBIAN, below(workspace.folder, "vendor"))]
+    holders += [] if replacing else [f"{sources}/{registry}" for registry in names_in(sources)]
+    named = (below(holder, name) for holder in holders for name in names_in(holder) if name.startswith(need.package))
+    held = (each.version for each in map(_identity, filter(None, named)) if each.name == need.package)
+    released = (each for each in held if "-" not in each.partition("+")[0] or each in need.requirement)
+    versions = [each for each in released if meets(each, need.requirement)]
+    return Crate(need.package, max(versions, key=numbers_of), _UNLOCKED) if versions else None
 
 
 def folder_in_checkout(project: Project, crate: Crate) -> str | None:

@@ -45,6 +45,7 @@ class Need(NamedTuple):
     package: str
     requirement: str
     folder: str  # If it has a path.
+    is_released: bool  # It comes from a registry, and not from git or a patch.
 
 
 class Workspace(NamedTuple):
@@ -140,7 +141,8 @@ def _need(root: Manifest, member: Manifest, key: str) -> Need:
     entry = table_at(table, key)
     folder = resolved(holder.folder, text_at(entry, "path")) if "path" in entry else ""
     requirement = text_at(table, key) or text_at(entry, "version")
-    return Need(member.package, key, text_at(entry, "package") or key, requirement, folder)
+    is_released = "git" not in entry and key not in root.patches
+    return Need(member.package, key, text_at(entry, "package") or key, requirement, folder, is_released)
 
 
 def _crate(entry: Table, paths: dict[str, str]) -> Crate:

@@ -10,8 +10,8 @@ from satori.languages.go.terms import usual_name
 from satori.packages.ecosystems.go import copies, debian, standard
 from satori.packages.ecosystems.go.builds import Build, Requirement, builds_of
 from satori.packages.ecosystems.go.settings import ECOSYSTEM, Settings
-from satori.packages.manifests import names_in
 from satori.packages.paths import is_within
+from satori.packages.projects import has_files
 from satori.packages.records import Dependency, Found, Installed, Project, Unavailable, with_remark
 
 NAME = ECOSYSTEM
@@ -38,7 +38,7 @@ def named(project: Project, name: str) -> Found | None:
     builds = builds_of(settings)
     if found := _by_path(settings, builds, name):
         return found
-    path = _path_called(project, builds, name)
+    path = standard.WHOLE if name in ("go", "stdlib") else _path_called(project, builds, name)
     if path is None:
         return None
     return _by_path(settings, builds, path)
@@ -146,4 +146,4 @@ def _is_called(path: str, name: str) -> bool:
 
 def _is_go(project: Project, builds: list[Build]) -> bool:
     """Tell whether the project has Go code, so that `os` or `time` may mean Go's."""
-    return bool(builds) or any(name.endswith(".go") for folder in project.folders[:3] for name in names_in(folder))
+    return bool(builds) or has_files(project, ".go")

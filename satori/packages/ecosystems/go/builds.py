@@ -8,6 +8,7 @@ from satori.languages.go.modules import directives
 from satori.packages.ecosystems.go.settings import Settings
 from satori.packages.manifests import Reads, remembered
 from satori.packages.paths import ancestors, resolved
+from satori.packages.withheld import may_read
 
 _SUMMED = re.compile(r"^(\S++) (v[^\s/]++) h1:", re.MULTILINE)
 _LISTS_EVERY_MODULE = (1, 17)  # Before this release, `go.mod` leaves out what other modules require.
@@ -43,11 +44,11 @@ class _Manifest(NamedTuple):
 
 def builds_of(settings: Settings) -> list[Build]:
     """Return the project's builds, the likeliest first."""
-    return _builds(settings.project.folders, settings.get("GOWORK"))
+    return _builds(settings.project.root, settings.project.folders, settings.get("GOWORK"))
 
 
 @remembered
-def _builds(reads: Reads, folders: tuple[str, ...], work_file: str) -> list[Build]:
+def _builds(reads: Reads, root: str, folders: tuple[str, ...], work_file: str) -> list[Build]:
     manifests: dict[str, _Manifest | None] = {}
 
     def manifest_at(path: str) -> _Manifest | None:
@@ -65,19 +66,25 @@ def _builds(reads: Reads, folders: tuple[str, ...], work_file: str) -> list[Buil
         own = manifest_at(f"{folder}/go.mod")
         if work and (own is None or own in members):
             if work.folder not in found:  # Its members share one choice of versions.
-                found[work.folder] = _build(reads, own or work, work, members)
+                found[work.folder] = _build(
+                    reads, own or work, work, members, _own_among(reads, root, folders, members)
+                )
         elif own:
-            found.setdefault(f"{folder}/go.mod", _build(reads, own, own, [own]))
+            found.setdefault(f"{folder}/go.mod", _build(reads, own, own, [own], [own]))
     return list(found.values())
 
 
-def _build(reads: Reads, own: _Manifest, top: _Manifest, members: list[_Manifest]) -> Build:
+def _own_among(reads: Reads, root: str, folders: tuple[str, ...], members: list[_Manifest]) -> list[_Manifest]:
+    """Return the members that are the project's. What another project requires must not be listed as this one's."""
+    return [each for each in members if each.folder in folders or may_read(reads, root, f"{each.folder}/go.mod")]
+
+
+def _build(reads: Reads, own: _Manifest, top: _Manifest, members: list[_Manifest], listed: list[_Manifest]) -> Build:
     versions: dict[str, str] = {}
-    direct: set[str] = set()
+    direct = {path for member in listed for path in member.required.keys() - member.indirect}
     for member in members:
         for path, version in member.required.items():
             versions[path] = max(versions.get(path, version), version, key=_precedence)
-        direct |= member.required.keys() - member.indirect
     for member in members:
         if release_order(member.release) < _LISTS_EVERY_MODULE:
             versions = _summed(reads.text(f"{member.folder}/go.sum")) | versions

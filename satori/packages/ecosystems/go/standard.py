@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from satori.packages.ecosystems.go.builds import Build, release_order
 from satori.packages.ecosystems.go.settings import ECOSYSTEM, Settings, assignments
 from satori.packages.manifests import names_in, text_of
-from satori.packages.paths import below, is_within, program
+from satori.packages.paths import below, is_within, program, real_folder
 from satori.packages.records import Dependency, Installed, Tree, Unavailable
 
-_WHOLE = "std"
+WHOLE = "std"
 _USUAL_ROOTS = ("/usr/local/go", "/usr/lib/go", "/usr/lib/golang", "/opt/homebrew/opt/go/libexec", "/snap/go/current")
 _SWITCHES_TOOLCHAINS = (1, 21)
 # The folders that installers give a GOROOT, such as `go`, `go-1.19`, `go/1.21.5/x64` and `toolchain@v0.0.1-go1.22.5`.
@@ -37,11 +37,11 @@ def package(settings: Settings, builds: list[Build], path: str) -> Installed | N
     root = _downloaded_root(settings, wanted) if wanted else local
     known = root or local
     if known is None:
-        if path == _WHOLE:
+        if path == WHOLE:
             raise Unavailable("Go's standard library was not found. Install Go, or set GOROOT to `go env GOROOT`.")
         return None
     files = _files_of(known, path)
-    if not files and path != _WHOLE:
+    if not files and path != WHOLE:
         return None
     if root is None:
         raise Unavailable(
@@ -49,9 +49,9 @@ def package(settings: Settings, builds: list[Build], path: str) -> Installed | N
             "Run `go version` in the project, which downloads it."
         )
     dependency = Dependency(path, root.release, ECOSYSTEM)
-    if path == _WHOLE:
+    if path == WHOLE:
         return Installed(dependency, (Tree(root.source, without=("cmd",)),))
-    remark = f"This is one package of Go's standard library. Pass another's path as package, or {_WHOLE} for them all."
+    remark = f"This is one package of Go's standard library. Pass another's path as package, or {WHOLE} for them all."
     return Installed(dependency, (Tree(root.source, only=("go.mod", *files)),), remark)
 
 
@@ -65,7 +65,7 @@ def holding(settings: Settings, builds: list[Build], path: str) -> tuple[Install
     else:
         file = written["file"] if written else path  # With `-trimpath`, it begins with the import path.
     folder = posixpath.dirname(file)
-    found = package(settings, builds, folder) if folder != _WHOLE else None
+    found = package(settings, builds, folder) if folder != WHOLE else None
     if found is None or not any(isinstance(part, Tree) and file in (part.only or ()) for part in found.parts):
         return None
     release = local.release if local and is_local else written["release"] if written else None
@@ -91,7 +91,9 @@ def _files_of(root: _Root, path: str) -> list[str]:
 def _local_root(settings: Settings) -> _Root | None:
     """Find the Go that the user installed. A shim on PATH hides which one that is, and then none is guessed."""
     if os.path.isabs(settings.get("GOROOT")):
-        return _root_at(settings.get("GOROOT"))
+        folder = settings.get("GOROOT")  # The user chose it, so it needs no proof.
+        source = real_folder(f"{folder}/src")
+        return _Root(folder, source, _release_at(folder) or "unknown") if source else None
     go = program("go", settings.project.variables.get("PATH", ""))
     if go is None or go.endswith("/snap"):
         return next(filter(None, map(_root_at, _USUAL_ROOTS)), None)
@@ -123,7 +125,12 @@ def _downloaded_root(settings: Settings, release: str) -> _Root | None:
 
 def _root_at(folder: str) -> _Root | None:
     source = os.path.realpath(f"{folder}/src")  # Debian's is a link.
+    release = _release_at(folder)
+    return (
+        _Root(folder, source, release) if release and text_of(f"{source}/go.mod").startswith("module std\n") else None
+    )
+
+
+def _release_at(folder: str) -> str:
     release = re.match(r"go(\d[\w.]*)", text_of(os.path.realpath(f"{folder}/VERSION")))
-    if release is None or not text_of(f"{source}/go.mod").startswith("module std\n"):
-        return None
-    return _Root(folder, source, release[1])
+    return release[1] if release else ""

@@ -14,6 +14,7 @@ from satori.packages.ecosystems.maven.repositories import Key, Repositories, is_
 from satori.packages.ecosystems.maven.scripts import Script
 from satori.packages.manifests import Reads, remembered
 from satori.packages.paths import ancestors
+from satori.packages.withheld import may_read
 
 _LOCKED = re.compile(r"^([\w.-]++):([\w.-]++):([^=\s]++)=(.*+)", re.MULTILINE)
 _BY_PROFILE = "A Maven profile may choose another version."
@@ -85,6 +86,7 @@ class _Gradle:
         self._poms = poms
         self._root = root
         self._scripts: dict[str, Script] = {}
+        self._texts: dict[str, str] = {}
         self._catalogs: dict[str, Catalogs] = {}
 
     def artifacts(self, folder: str) -> dict[Key, Artifact]:
@@ -144,8 +146,14 @@ class _Gradle:
             top = self._top(folder)
             if top not in self._catalogs:
                 self._catalogs[top] = Catalogs(self._reads, top)
-            self._scripts[folder] = Script(self._reads, folder, top, self._catalogs[top])
+            self._scripts[folder] = Script(self._reads, self._admitted_text, folder, top, self._catalogs[top])
         return self._scripts[folder]
+
+    def _admitted_text(self, path: str) -> str:
+        """An ignored file of properties holds passwords, which a script could show as a version."""
+        if path not in self._texts:
+            self._texts[path] = self._reads.text(path) if may_read(self._reads, self._root, path) else ""
+        return self._texts[path]
 
     def _top(self, folder: str) -> str:
         """Return the nearest folder of the project that has settings."""

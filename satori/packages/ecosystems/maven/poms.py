@@ -11,6 +11,7 @@ from satori.languages.java.builds.maven import POM, pom_of
 from satori.packages.ecosystems.maven.repositories import Key, Repositories
 from satori.packages.manifests import Reads
 from satori.packages.paths import is_within, resolved
+from satori.packages.withheld import may_read
 
 _MAX_NESTING = 30  # Of parents, and of BOMs that import BOMs. Real ones reach about six.
 _BY_DEFAULT = "profiles/profile/activation[activeByDefault='true']/.."
@@ -63,13 +64,18 @@ class Poms:
         folder = os.path.dirname(path)
         beside = resolved(folder, parent.findtext("relativePath", "..").strip())
         beside = beside if beside.endswith(".xml") else f"{beside}/{POM}"
-        is_near = is_within(beside, self._root) or is_within(self._root, os.path.dirname(beside))
-        above = self._element(beside) if is_near and beside != path and not path.endswith(".pom") else None
+        may_be_parent = beside != path and not path.endswith(".pom")
+        above = self._element(beside) if may_be_parent and self._may_read(beside, folder) else None
         if above is not None and artifact in ("", above.findtext("artifactId", "").strip()):
             has = (above.findtext("version") or above.findtext("parent/version") or "").strip()
             if version in ("", has) or "${" in version + has:
                 return beside
         return self._repositories.file(self._reads, Key(group, artifact), version, ".pom")
+
+    def _may_read(self, parent: str, folder: str) -> bool:
+        """Any XML file may have properties, which a version could then show."""
+        is_above = os.path.basename(parent) == POM and is_within(folder, os.path.dirname(parent))
+        return is_above or parent in self._elements or may_read(self._reads, self._root, parent)
 
     def _element(self, path: str) -> Element | None:
         if path not in self._elements:

@@ -1,7 +1,7 @@
 """Reads what a Gradle project asks for from its scripts, in Groovy or Kotlin. They are not run, so some is missed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from satori.languages.java.builds.gradle import BUILDS, SETTINGS, without_comments
 from satori.packages.ecosystems.maven.catalogs import Catalogs
@@ -40,7 +40,8 @@ _SPRING_MANAGEMENT = "io.spring.dependency-management"
 class Script:
     """What one project declares, itself and through the scripts above it."""
 
-    def __init__(self, reads: Reads, folder: str, top: str, catalogs: Catalogs) -> None:
+    def __init__(self, reads: Reads, admitted: Callable[[str], str], folder: str, top: str, catalogs: Catalogs) -> None:
+        """`admitted` returns the text of a file, unless the repository's rules withhold it."""
         self.direct: list[tuple[Key, str]] = []
         self.least: list[tuple[Key, str]] = []  # Constraints, which a higher version may overrule.
         self.forced: dict[Key, str] = {}
@@ -52,9 +53,9 @@ class Script:
         self._top = top
         self._catalogs = catalogs
         folders = list(ancestors(folder, top))
-        texts = [_text(reads, above, top) for above in folders]
+        texts = [_text(reads, admitted, above, top) for above in folders]
         for above, text in zip(reversed(folders), reversed(texts), strict=True):
-            self.variables |= dict(_PROPERTY.findall(reads.text(f"{above}/gradle.properties"))) | _variables(text)
+            self.variables |= dict(_PROPERTY.findall(admitted(f"{above}/gradle.properties"))) | _variables(text)
         for text in texts:
             if text is texts[0] or re.search(r"\b(?:sub|all)projects\b", text):
                 self._read("\n".join(_CONSTRAINTS.findall(text)), self.least)
@@ -121,12 +122,12 @@ class Script:
                 self.platforms.append(bom)
 
 
-def _text(reads: Reads, folder: str, top: str) -> str:
+def _text(reads: Reads, admitted: Callable[[str], str], folder: str, top: str) -> str:
     """Return a folder's script, with those that it applies."""
     text = "\n".join(without_comments(reads.text(f"{folder}/{name}")) for name in BUILDS)
     names = dict.fromkeys(name for name in _APPLIED.findall(text) if name.endswith((".gradle", ".gradle.kts")))
     applied = dict.fromkeys(filter(None, (below(folder, name) or below(top, name) for name in names)))
-    return "\n".join((text, *(without_comments(reads.text(path)) for path in applied)))
+    return "\n".join((text, *(without_comments(admitted(path)) for path in applied)))
 
 
 def _variables(text: str) -> dict[str, str]:

@@ -20,6 +20,7 @@ VERSION = re.compile(r"\w[\w.+-]{0,99}")
 _INSTALLED = re.compile(r"/node_modules/(?:(?:@[^/]+/)?[^/.@][^/]*|\.store/[^/]+/package)$")
 _IN_ZIP = re.compile(r"(.+\.zip)/(node_modules/(.+))")
 _YARN_ZIP = re.compile(r"-[0-9a-f]{10}(?:-\w+)?\.zip$")
+_SIGNS_OF_A_PACKAGE = ("package.json", "index.js", "index.d.ts")  # Node needs no manifest.
 _STORES = (".pnpm", ".bun", ".deno")  # Each holds `name@version/node_modules/name`.
 
 
@@ -49,7 +50,7 @@ def every_copy(project: Project, name: str) -> Iterator[Found]:
 def package_at(project: Project, place: str, name: str) -> Found | None:
     folder = real_folder(place)
     manifest = manifest_of(folder) if folder else {}
-    if not manifest:
+    if not manifest and not (folder and any(os.path.isfile(f"{folder}/{file}") for file in _SIGNS_OF_A_PACKAGE)):
         return None
     dependency = _dependency(name, string(manifest.get("version")))
     own_name = string(manifest.get("name"))

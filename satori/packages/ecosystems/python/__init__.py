@@ -11,8 +11,8 @@ from satori.packages.ecosystems.python.choosing import Chooser
 from satori.packages.ecosystems.python.distributions import Site, module_of
 from satori.packages.ecosystems.python.requirements import normalised
 from satori.packages.ecosystems.python.scope import Scope
-from satori.packages.manifests import names_in
 from satori.packages.paths import is_plain_path, is_within
+from satori.packages.projects import has_files
 from satori.packages.records import Dependency, Found, Installed, Project, Tree, Unavailable, with_other_versions
 
 NAME = "python"
@@ -21,7 +21,6 @@ _NAME = re.compile(r"\w[\w.-]{0,300}")
 _IN_SITE = re.compile(r"(?:.*/)?(?:site|dist)-packages/(.+)|.*/archive-v\d+/[^/]+/(.+)")
 _IN_LIBRARY = re.compile(r".*/(?:lib(?:64)?/(?:python|pypy)(\d\.\d+)t?|Lib)/(.+)")
 _FROZEN = re.compile(r"<frozen ([\w.]+)>")
-_MAX_FOLDERS = 50  # That are looked into for a Python file, where there is no manifest.
 
 
 def dependencies(project: Project) -> list[Dependency]:
@@ -115,13 +114,6 @@ def _scopes(project: Project) -> Iterator[Scope]:
             has_any = True
             yield Scope(project, folder, chooser.environment_for(folder), sites)
     # The system's Python must not answer for a project in another language.
-    if not has_any and any(map(_has_scripts, {*project.folders[:1], project.root})):
+    if not has_any and has_files(project, ".py", ".ipynb"):
         folder = next(iter(project.folders), project.root)
         yield Scope(project, folder, chooser.environment_for(folder), sites)
-
-
-def _has_scripts(folder: str) -> bool:
-    names = names_in(folder)
-    inner = [f"{folder}/{name}" for name in names if "." not in name][:_MAX_FOLDERS]
-    below = (name for each in inner if not os.path.islink(each) for name in names_in(each))
-    return any(name.endswith((".py", ".ipynb")) for group in (names, below) for name in group)

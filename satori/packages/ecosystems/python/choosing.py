@@ -15,8 +15,10 @@ from msgspec.structs import replace
 
 from satori.packages.ecosystems.python import requirements
 from satori.packages.ecosystems.python.environments import (
+    USUAL_NAMES,
     Environment,
     Interpreter,
+    activated,
     environment_at,
     installation,
     interpreter_at,
@@ -28,7 +30,6 @@ from satori.packages.manifests import names_in, text_of
 from satori.packages.paths import ancestors, below, is_plain_path, is_within, real_folder
 from satori.packages.records import Project
 
-_USUAL_NAMES = (".venv", "venv", "env", ".env")
 _HOLDERS = (".pixi/envs", ".direnv", ".venvs", ".conda/envs", "envs", ".hatch")  # Of several environments.
 _TOOL_RECEIPTS = ("uv-receipt.toml", "pipx_metadata.json")
 _TOOL_CACHES = re.compile(r"/(?:archive|environments|builds)-v\d+/")  # Where uvx keeps environments.
@@ -74,7 +75,11 @@ class Chooser:
 
 
 def _first(project: Project, folders: Iterator[str]) -> Environment | None:
-    return next(filter(None, (environment_at(project, folder) for folder in folders)), None)
+    found = next(filter(None, (environment_at(project, folder) for folder in folders)), None)
+    if found and found.release and not found.interpreter:  # It may have been made in a container.
+        minor = minor_of(found.release)
+        return replace(found, interpreter=next(filter(None, _of_release(project, minor)), None), release=minor)
+    return found
 
 
 def _tied_to(project: Project, folder: str) -> Iterator[str]:
@@ -82,9 +87,9 @@ def _tied_to(project: Project, folder: str) -> Iterator[str]:
     names = names_in(folder)
     if "uv.lock" in names and (chosen := project.variables.get("UV_PROJECT_ENVIRONMENT")):
         yield os.path.join(folder, chosen)
-    active = _activated(project)
+    active = activated(project)
     yield from (each for each in active if is_within(each, folder) and _owner(each) == folder)
-    yield from (f"{folder}/{name}" for name in _USUAL_NAMES if name in names)
+    yield from (f"{folder}/{name}" for name in USUAL_NAMES if name in names)
     kept = [*_kept_by_tools(project, folder, names)]
     yield from sorted(kept, key=lambda each: real_folder(each) not in active)
     for holder in _HOLDERS:
@@ -113,11 +118,6 @@ def _owner(prefix: str) -> str:
     for name in (*_HOLDERS, ".tox", ".nox"):
         holder = holder.removesuffix(f"/{name}")
     return holder
-
-
-def _activated(project: Project) -> list[str]:
-    written = (project.variables.get(name, "") for name in ("VIRTUAL_ENV", "CONDA_PREFIX"))
-    return [real_folder(each) for each in written if os.path.isabs(each) and os.path.isdir(each)]
 
 
 def _kept_by_tools(project: Project, folder: str, names: list[str]) -> Iterator[str]:
@@ -171,7 +171,7 @@ def _of_pipenv(project: Project, folder: str) -> Iterator[str]:
 
 def _of_conda(project: Project, name: str) -> Iterator[str]:
     variables = project.variables
-    known = [*_activated(project), *text_of(f"{project.home}/.conda/environments.txt").splitlines()]
+    known = [*activated(project), *text_of(f"{project.home}/.conda/environments.txt").splitlines()]
     yield from (each for each in known if os.path.isabs(each) and os.path.basename(each) == name)
     roots = [variables.get("MAMBA_ROOT_PREFIX"), *(f"{project.home}/{each}" for each in _CONDA_ROOTS)]
     chosen = variables.get("CONDA_ENVS_PATH") or variables.get("CONDA_ENVS_DIRS", "")
@@ -217,7 +217,7 @@ def _first_word(path: str) -> str:
 def _active(project: Project) -> Iterator[str]:
     """Yield the activated environments, but for a tool's own and another project's."""
     on_path = [os.path.dirname(folder) for folder in _path(project)]
-    for prefix in (*_activated(project), *filter(is_environment, on_path)):
+    for prefix in (*activated(project), *filter(is_environment, on_path)):
         is_tool = _TOOL_CACHES.search(prefix) or any(os.path.exists(f"{prefix}/{name}") for name in _TOOL_RECEIPTS)
         if not is_tool and not _is_for_another(project, prefix):
             yield prefix

@@ -94,7 +94,7 @@ class Site:
         path = f"{distribution.store}/{distribution.entry}"
         if recorded := parsed(f"{path}/RECORD", _recorded_tops):
             return recorded
-        modules = parsed(f"{path}/top_level.txt", str.split) or [distribution.key.replace("-", "_")]
+        modules = parsed(f"{path}/top_level.txt", str.split) or self._guessed_modules(distribution.key)
         wanted = {module.partition("/")[0].lower() for module in modules}
         return [name for module in sorted(wanted) for name in self._by_module.get(module, ())]
 
@@ -128,6 +128,13 @@ class Site:
         """Return the version of a conda package, which need not be Python's."""
         record = self._conda_record(name)
         return record.rsplit("-", 2)[1] if record else ""
+
+    def _guessed_modules(self, key: str) -> list[str]:
+        """Without any list, go by spelling: `PyYAML` is `yaml`, unless another distribution has that name."""
+        bare = re.sub(r"^python-|^py-?|-py(?:thon)?$", "", key)
+        names = [key] if bare in self._entries else [key, bare]
+        modules = (name.replace("-", "_") for name in names)
+        return [module for module in modules if module in self._by_module][:1]
 
     def _lacks(self, names: list[str]) -> bool:
         """Tell whether a path leads to nothing in a namespace, which unlike a package has no names of its own."""

@@ -13,6 +13,8 @@ from satori.packages.manifests import names_in, parsed
 from satori.packages.paths import is_within, real_folder
 from satori.packages.records import Project
 
+USUAL_NAMES = (".venv", "venv", "env", ".env")
+
 _LIBRARY = re.compile(r"(?:python|pypy)(\d\.\d{1,3})t?")
 _SITE = re.compile(r"/lib(?:64)?/(?:python|pypy)[\d.]*t?/(?:site|dist)-packages$")
 _RELEASE = re.compile(r"\d\.\d{1,3}(?:\.\d{1,3})?")
@@ -38,13 +40,14 @@ def is_environment(folder: str) -> bool:
 
 def environment_at(project: Project, folder: str) -> Environment | None:
     """Read a virtualenv or a conda environment."""
-    if not is_environment(folder):
+    is_marked = is_environment(folder)
+    is_named = os.path.basename(folder) in USUAL_NAMES or folder in activated(project)
+    prefix = real_folder(folder) if is_marked or is_named else ""
+    if not prefix:
         return None
-    prefix = os.path.realpath(folder)
     settings = parsed(f"{prefix}/pyvenv.cfg", _settings)
-    if not settings:
-        interpreter = interpreter_at(project, prefix)
-        return installation(project, interpreter) if interpreter else None
+    if not settings and (interpreter := interpreter_at(project, prefix)):
+        return installation(project, interpreter)
     written = _RELEASE.match(settings.get("version_info") or settings.get("version", ""))
     release = written[0] if written else ""
     libraries = _libraries(prefix, minor_of(release)) or _libraries(prefix, "")
@@ -54,7 +57,17 @@ def environment_at(project: Project, folder: str) -> Environment | None:
     base = _base(project, prefix, settings.get("home", ""), minor)
     if base and settings.get("include-system-site-packages", "").lower() == "true":
         folders += installation(project, base).sites
-    return Environment(prefix, _sites(project, folders), base, release)
+    sites = _sites(project, folders)
+    return (
+        Environment(prefix, sites, base, release if minor_of(release) == minor else minor)
+        if sites or is_marked
+        else None
+    )
+
+
+def activated(project: Project) -> list[str]:
+    written = (project.variables.get(name, "") for name in ("VIRTUAL_ENV", "CONDA_PREFIX"))
+    return [os.path.realpath(each) for each in written if os.path.isabs(each)]
 
 
 def installation(project: Project, interpreter: Interpreter) -> Environment:
@@ -90,11 +103,11 @@ def interpreter_at(project: Project, prefix: str, minor: str = "") -> Interprete
     return None
 
 
-def interpreter_of(project: Project, program: str, minor: str = "") -> Interpreter | None:
+def interpreter_of(project: Project, executable: str, minor: str = "") -> Interpreter | None:
     """Find the installation that a program such as `/usr/bin/python3` belongs to."""
-    if not os.path.isfile(program):
+    if not os.path.isfile(executable):
         return None
-    folder, name = os.path.split(os.path.realpath(program))
+    folder, name = os.path.split(os.path.realpath(executable))
     named = _LIBRARY.fullmatch(name)
     return interpreter_at(project, os.path.dirname(folder), minor or (named[1] if named else ""))
 

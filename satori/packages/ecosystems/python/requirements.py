@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from satori.languages.javascript.specifiers.formats import Json, strings, table
-from satori.packages.manifests import json_in, listed, names_in, parsed, string
-from satori.packages.paths import ancestors, is_within, real_folder
+from satori.packages.manifests import MAX_SLOWLY_PARSED, json_in, listed, names_in, parsed, string
+from satori.packages.paths import ancestors, resolved
+from satori.packages.withheld import is_readable
 
 Wanted = dict[str, tuple[str, str]]  # By normalised name: the name as written, and a specifier such as `>=2,<3`.
 
@@ -22,7 +23,6 @@ _EGG = re.compile(r"[#&]egg=([A-Za-z0-9][\w.-]*)")
 _LOCKED = re.compile(r'^\[\[packages?\]\]\r?\nname = "([^"]+)"\r?\nversion = "([^"]+)"', re.MULTILINE)
 _CONDA_FILES = ("environment.yml", "environment.yaml")
 _MAX_REQUIREMENTS_FILES = 200
-_MAX_PARSED_CHARACTERS = 1_000_000  # Of `setup.py` and `environment.yml`, whose parsers are slow.
 _COMMANDS = {
     "uv.lock": "uv sync",
     "poetry.lock": "poetry install",
@@ -116,10 +116,11 @@ def _by_file(folder: str, root: str) -> Iterator[tuple[str, Wanted]]:
     if "requirements" in names and not os.path.islink(f"{folder}/requirements"):
         files += [f"requirements/{name}" for name in names_in(f"{folder}/requirements") if name.endswith(".txt")]
     for file in files:
-        holder, name = os.path.split(os.path.join(folder, file))
-        if not is_within(real_folder(holder), root):
+        real = resolved(folder, file)
+        is_manifest = real == f"{folder}/{file}" and _is_requirements(file)
+        if not is_manifest and not is_readable(root, real):  # Any line of any file would pass for a requirement.
             continue
-        wanted, included = parsed(f"{real_folder(holder)}/{name}", _requirements_file)
+        wanted, included = parsed(real, _requirements_file)
         yield file, wanted
         for each in included:
             path = os.path.normpath(os.path.join(os.path.dirname(file), each))
@@ -232,7 +233,7 @@ def _setup_script(text: str) -> Wanted:
     """Read the lists that are written out in the call, or in a variable that it names."""
     try:
         with warnings.catch_warnings(action="ignore"):  # A warning would quote the source in the log.
-            nodes = list(ast.walk(ast.parse(text[:_MAX_PARSED_CHARACTERS])))
+            nodes = list(ast.walk(ast.parse(text[:MAX_SLOWLY_PARSED])))
     except (SyntaxError, MemoryError):
         return {}
     assignments = (node for node in nodes if isinstance(node, ast.Assign))
@@ -260,7 +261,7 @@ def _yaml(text: str) -> Json:
 
     try:
         # This loader merges no anchors, with which a small file can fill the memory.
-        return table(yaml.load(text[:_MAX_PARSED_CHARACTERS], yaml.BaseLoader))
+        return table(yaml.load(text[:MAX_SLOWLY_PARSED], yaml.BaseLoader))
     except yaml.YAMLError:
         return {}
 
