@@ -1,6 +1,7 @@
 """Keeps a repository's manifests from leading to what its own rules withhold."""
 
 import os
+import re
 
 from satori.packages.manifests import Reads, remembered
 from satori.packages.paths import ancestors, is_within
@@ -9,6 +10,7 @@ from satori.source.admission import Admission
 from satori.source.reasons import Skip
 
 _NOT_WITHHELD = ("profile", "too_large")  # These only keep a file out of the index.
+_STORE = re.compile(r"/node_modules/\.(?:pnpm|bun|deno)/[^/]+")  # People write rules for the link that leads there.
 
 
 def may_read(reads: Reads, root: str, path: str) -> bool:
@@ -36,8 +38,8 @@ def rule_against(root: str, package: Installed) -> Skip | None:
     if not isinstance(tree, Tree) or not is_within(tree.folder, root) or not Admission.has_rules_above(tree.folder):
         return None
     if tree.prefix:
-        own = [tree.folder]
-        holder = os.path.normpath(tree.folder + "/.." * tree.prefix.count("/"))
+        own = [_STORE.sub("", tree.folder)]
+        holder = os.path.normpath(own[0] + "/.." * tree.prefix.count("/"))
     else:
         own = sorted({f"{tree.folder}/{path.partition('/')[0]}" for path in tree.only or ()})
         holder = tree.folder

@@ -219,11 +219,18 @@ def test_a_link_to_another_project_opens_only_once_that_is_indexed(world):
 
 def test_a_rule_withholds_a_package_only_if_it_singles_that_out(world):
     root = world.repository(MANIFESTS | IN_PROJECT)
+    write(root, {"node_modules/.pnpm/kept@1.0.0/node_modules/kept/index.js": "function kept() {}\n"})
+    (root / "node_modules/kept").symlink_to(".pnpm/kept@1.0.0/node_modules/kept")
     client = world.client(root, **NO_MODEL)
-    files = {"pyyaml": "yaml/__init__.py", "bare": "bare/index.js", "acme/log": "acme/log/src/Log.php"}
+    files = {
+        "kept": "index.js",
+        "pyyaml": "yaml/__init__.py",
+        "bare": "bare/index.js",
+        "acme/log": "acme/log/src/Log.php",
+    }
     for rules, status in (
         (".venv\nnode_modules/*\nvendor/**\n", "ok"),
-        (f"{SITE}/yaml\nnode_modules/bare\nvendor/acme/\n", "denied"),
+        (f"{SITE}/yaml\nnode_modules/bare\nnode_modules/kept\nvendor/acme/\n", "denied"),
     ):
         write(root, {".satoriignore": rules})
-        assert [client.call("read_file", file=files[name], package=name)["status"] for name in files] == [status] * 3
+        assert [client.call("read_file", file=files[name], package=name)["status"] for name in files] == [status] * 4
