@@ -8,5 +8,6 @@ When the `satori` MCP tools are available, use them before grep, git log or read
 - `file_outline`, then `read_file` with a symbol, reads just what is needed.
 - `find_references` lists every use of a name, before a rename or removal.
 - `call_graph` and `change_impact` show what an edit affects, and the command that runs its tests.
+- `package` makes these answer from a dependency's installed source, and `repos` from further repositories.
 
 Answers include every saved edit, so there is nothing to sync."""

@@ -2,7 +2,7 @@
 
 from satori.api.search import ContinueRequest, SearchRequest, continue_search, search_codebase
 from satori.frontends.render.search import page_json, page_text, search_chars, search_json, search_text
-from satori.frontends.tool import PATH_HINT, Tool, by_name
+from satori.frontends.tool import PACKAGE_HINT, PATH_HINT, REPOS_HINT, Tool, by_name
 
 SEARCH_TOOLS = by_name(
     Tool(
@@ -20,6 +20,8 @@ SEARCH_TOOLS = by_name(
             "scope": "Default runtime: code first. history: commits.",
             "groupBy": "line, with must: or regex:, lists every match as grep does.",
             "disclosureLimit": "On the first page.",
+            "repos": REPOS_HINT,
+            "package": PACKAGE_HINT,
         },
         is_always_loaded=True,
         max_chars=search_chars,

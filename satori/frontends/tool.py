@@ -10,6 +10,8 @@ from satori.api.requests import Request
 from satori.frontends.render.style import MAX_REPLY_CHARS, Json, Style
 
 PATH_HINT = "A repository or folder. Default: the workspace."
+REPOS_HINT = "More repositories: paths or groups."
+PACKAGE_HINT = "A dependency to answer from."
 
 
 class Tool(Struct, frozen=True, eq=False):
