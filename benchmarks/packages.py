@@ -84,6 +84,7 @@ def _measure(satori: str, project: Path, model: Path, subject: _Subject) -> tupl
                 cpu = sum(map(_cpu_seconds, sandbox.processes()))
                 reply = client.satori("search_codebase", **search)
                 read = {"symbol": reply["results"][0]["symbolId"], "package": subject.package}
+                client.satori("call_graph", **read)  # The index is whole and stored once its references are read.
                 warm = [
                     median(_seconds(client, tool, call) for _ in range(_WARM_CALLS))
                     for tool, call in (("search_codebase", search), ("read_file", read))

@@ -9,7 +9,6 @@ from satori.graph.edges import Confidence, Edge
 from satori.graph.file_index import NOT_SHARED
 from satori.graph.files import Site, Vertex
 from satori.graph.graph import Graph
-from satori.graph.requests.edges import requests_from, requests_to
 from satori.graph.resolving.targets import Target
 from satori.graph.rivals import as_seen_by, is_in_doubt, twins_of
 from satori.source.filetypes import stem_of
@@ -25,6 +24,8 @@ def callers(graph: Graph, head: Vertex) -> Iterator[Edge]:
         edges = calls_to(graph, part, graph.sites_meaning(symbols_called(graph, part), *CALLS))
         yield from (edge for edge in edges if part == head or edge.source is not head.source)
         if part.kind == "route":
+            from satori.graph.requests.edges import requests_to  # A host's start need not compile its patterns.
+
             yield from (edge for edge in requests_to(graph, part) if part == head or edge.source is not head.source)
 
 
@@ -67,6 +68,8 @@ def calls_to(graph: Graph, head: Vertex, sites: Iterable[Site]) -> Iterator[Edge
 
 
 def callees(graph: Graph, tail: Vertex) -> Iterator[Edge]:
+    from satori.graph.requests.edges import requests_from  # A host's start need not compile its patterns.
+
     sites = list(calls_within(graph, tail))
     yield from requests_from(graph, sites)
     for site in sites:

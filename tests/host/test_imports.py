@@ -11,3 +11,4 @@ def test_a_host_starts_without_what_only_other_tools_need():
     assert "satori.api.search" in modules
     assert not {"asyncio", "satori.api.context", "satori.api.graph", "satori.api.impact"} & modules
     assert not {"satori.api.packages", "satori.packages.finding", "satori.packages.listing"} & modules
+    assert "satori.graph.requests.edges" not in modules

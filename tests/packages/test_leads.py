@@ -76,6 +76,12 @@ OTHERS = {
         "serve.dig = deep.dig;\n",
         dependencies={"deep": "1"},
     ),
+    **npm(
+        "node_modules/shape",
+        "3.0.0",
+        "function none() {}\nfunction text() {}\nvar s = Object.freeze({ string: text, 'void': none });\n"
+        "export { s as default, none as void, s };\n",
+    ),
     "app.js": 'const w = require("web.io");\nfunction run() { w(); w.dig(); }\n',
     "go.mod": "module example.com/app\ngo 1.21\nrequire example.com/gin v1.2.0\n",
     "main.go": 'package main\nimport "example.com/gin"\nfunc run(c *gin.Context) { c.JSON(); gin.New().JSON() }\n',
@@ -288,6 +294,8 @@ def test_the_other_ecosystems(own_world):
     names = {
         "web.io.dig": dig,
         "w.dig": dig,
+        "shape.s.string": "shape 3.0.0 shape/index.js::text",
+        "shape.void": "shape 3.0.0 shape/index.js::none",
         "deep.dig": dig.replace("1.0.0", "2.0.0"),
         "node_modules/web.io/node_modules/deep/index.js::dig": dig,
         "gin.Context.JSON": f"{go}Context.JSON",

@@ -27,6 +27,11 @@ _IDLE = re.compile(
 _IMPORTED_TYPE = re.compile(
     rb"""(import\(["'][^"'\n]++["']\))(?:\.[\w$]++)++(?:<|\[\])|typeof\s++(import\(["'][^"'\n]++["']\))"""
 )
+# The grammar of JavaScript lets no keyword be an export's name, and gives the next name to `a` in `a as void, b`.
+_EXPORTS = re.compile(rb"\bexport\s*+\{[^{}]*+\}")
+_KEYWORD_AS_NAME = re.compile(
+    rb"\sas\s++(catch|class|delete|false|function|import|in|instanceof|new|null|super|this|true|typeof|void)\s*+[,}]"
+)
 
 
 def respell(text: bytes, root: Node) -> bytes:
@@ -34,6 +39,9 @@ def respell(text: bytes, root: Node) -> bytes:
     if root.has_error:
         changes += [(at, written.translate(BLANK)) for at, written in _last_groups(_IDLE, text)]
         changes += [(at, b"_" * len(written)) for at, written in _last_groups(_IMPORTED_TYPE, text)]
+        for clause in _EXPORTS.finditer(text):
+            names = _KEYWORD_AS_NAME.finditer(text, *clause.span())
+            changes += [(name.start(1), b"_" * len(name[1])) for name in names]
     if not changes:
         return text
     respelled = bytearray(text)
