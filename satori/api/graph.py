@@ -30,6 +30,7 @@ from satori.graph.files import Vertex
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.outside import outside_calls
 from satori.graph.relations import RELATIONS
+from satori.graph.requests.edges import has_requested_route
 from satori.graph.walk import Walk, batches_of, walk
 from satori.source.ids import split_id
 
@@ -141,6 +142,7 @@ def _neighbourhood(repo: RepoView, graph: Graph, header: Header, start: Vertex, 
     walks = _walk(graph, start, request)
     reply = _reply(header, request, start, walks, _exports(repo, graph, start, request))
     reply.symbol_id = repo.address_of(start.id)
+    _note_requests(graph, walks, reply)
     if any(found.out_of_time for found in walks):
         message = f"Resolving stopped after {RESOLVE_SECONDS} s, so edges are missing and counts are low."
         header.warn("GRAPH_PARTIAL", message)
@@ -148,11 +150,26 @@ def _neighbourhood(repo: RepoView, graph: Graph, header: Header, start: Vertex, 
         left = f"{count(unresolved, 'more reference')} by this name will be resolved for later pages"
         header.warn("GRAPH_PARTIAL", f"Counts are lower bounds: {left}. The nearest files come first.")
     calls = (
-        reply.call_for_more(side, len(side.edges)) or reply.call_for_references(side) or reply.call_for_weaker(side)
+        reply.call_for_more(side, len(side.edges))
+        or reply.call_for_requests(side)
+        or reply.call_for_references(side)
+        or reply.call_for_weaker(side)
         for side in reply.sides
     )
     header.next_call = next(filter(None, calls), None)
     return reply
+
+
+def _note_requests(graph: Graph, walks: list[Walk], reply: GraphReply) -> None:
+    """A handler's clients are two steps away, behind its route. Whoever asks for its callers means them, too."""
+    request = reply.request
+    if request.depth == 1 and request.relation == "calls" and walks[0].inward and reply.kind != "file":
+        try:
+            reply.sides[0].has_requests = has_requested_route(
+                graph, walks[0].edges, request.least or Confidence.POSSIBLE
+            )
+        except OutOfTime:
+            walks[0].out_of_time = True
 
 
 def _walk(graph: Graph, start: Vertex, request: GraphRequest) -> list[Walk]:

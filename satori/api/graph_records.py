@@ -72,6 +72,7 @@ class Side(Struct):
     unfollowed_count: int
     unresolved_count: int  # References that are left for later pages. With any, the counts above are lower bounds.
     weaker: WeakerEdges | None
+    has_requests: bool = False  # One of the callers is a route that has requests, which are a step further.
 
 
 class GraphReply(Reply):
@@ -114,6 +115,9 @@ class GraphReply(Reply):
         if side.weaker is None:
             return None
         return self._call(side, side.edge_count + side.weaker.edge_count, minConfidence=side.weaker.least)
+
+    def call_for_requests(self, side: Side) -> NextCall | None:
+        return self._call(side, side.edge_count, depth=2) if side.has_requests else None
 
     def call_for_references(self, side: Side) -> NextCall | None:
         """Lead on to the other uses of a symbol that has no callers, or whose callers are the least of its uses."""

@@ -236,6 +236,68 @@ function run($base, $id) {
 end
 """,
 }
+CLIENTS["habits.py"] = """import os, requests, requests_mock
+ORDERS = os.getenv("ORDERS", "http://shop:8000/api/orders")
+def order_url(id):
+    return f"{ORDERS}/{id}"
+class Orders:
+    def _url(self, path):
+        return f"{self.base}/api{path}"
+    def run(self, id, base, request, m):
+        requests.post(ORDERS)  # => add
+        requests.get(order_url(id))  # => get
+        requests.delete(self._url(f"/orders/{id}"))  # => drop
+        requests.get("/".join([base, "api/orders", id]))  # => get
+        requests.get("https://api.acme.com/api/orders")  # => list
+        requests.get("https://shop.stripe.com/api/orders")  # => none
+        requests.get(os.environ["SHOPIFY_URL"] + "/api/orders")  # => none
+        request.session.get("/api/orders")  # => none
+        m.get("http://shop/api/orders")  # => none
+"""
+CLIENTS["links.ts"] = "export const endpoints = {\n  order: (id: string) => `/api/orders/${id}`,\n};\n"
+CLIENTS["habits.ts"] = """import { endpoints } from "./links";
+export function run(id: string) {
+  fetch(endpoints.order(id));  // => get
+}
+"""
+CLIENTS["options.ts"] = """const ORDERS = process.env.ORDERS || "http://localhost:3000/api/orders";
+export function run() {
+  const posting = { method: "POST" };
+  window.fetch(ORDERS, posting);  // => add
+  fetch(ORDERS, { ...posting, headers });  // => add
+  axios.post(ORDERS, { url: "/x" });  // => add
+  https.request({ hostname: "api.stripe.com", path: "/api/orders" });  // => none
+}
+"""
+CLIENTS["handlers.ts"] = 'import { http } from "msw";\nexport const all = [http.post("/api/orders", resolver)];\n'
+CLIENTS["built.go"] = """package client
+func Build(c *Shop, id string) {
+	u := url.URL{Scheme: "http", Host: c.host, Path: "/api/orders"}
+	http.Get(u.String())  // => list
+	v, _ := url.Parse(c.base)
+	v.Path = "/api/orders/" + id
+	http.Get(v.String())  // => get
+	http.Get(c.root.JoinPath("api", "orders", id).String())  // => get
+	gock.New("http://shop").Post("/api/orders")  // => none
+}
+"""
+CLIENTS["Built.java"] = """class Built {
+  void run(String shopUrl, long id, RestTemplate template, WebClient web) {
+    template.getForObject(shopUrl + "/api/orders/{id}", Order.class, id);  // => get
+    template.delete(UriComponentsBuilder.fromHttpUrl(shopUrl).path("/api/orders/{id}").build(id));  // => drop
+    web.get().uri(each -> each.path("/api/orders").queryParam("page", 2).build());  // => list
+    new HttpPost(shopUrl + "/api/orders");  // => add
+    stubFor(post("/api/orders").willReturn(ok()));  // => none
+  }
+}
+"""
+CLIENTS["tests/test_own.py"] = """def test_own(client, server, base, port):
+    client.get("/api/orders")  # => none
+    client.get("http://testserver/api/orders")  # => none
+    httpx.get(server.url + "/api/orders")  # => none
+    httpx.get(f"http://localhost:{port}/api/orders")  # => none
+    httpx.get(f"{base}/api/orders")  # => list
+"""
 CLIENTS["windows.py"] = "\ufeff# Größe\n" + CLIENTS["plain.py"].replace("\n", "\r\n")
 
 
@@ -261,6 +323,7 @@ def django(prefix, path):
 REPOSITORIES = {
     "shop": {
         "main.py": SHOP,
+        "settings.py": 'ALLOWED_HOSTS = [".acme.com"]\n',
         "tests/test_health.py": 'def test_health(client):\n    client.get("/health")\n'
         'def test_stubs(paths):\n    paths.get("/health")\n'
         '    with requests_mock.Mocker() as m:\n        m.post("http://shop/api/orders")\n',
@@ -269,6 +332,14 @@ REPOSITORIES = {
     "billing-service": express("/billing", "/invoices") | django("a/", "bills/"),
     "mail": express("/mail", "/letters") | django("b/", "drafts/"),
     "clients": CLIENTS,
+    "gateway": {
+        "app.py": 'from flask import Flask\napp = Flask("x")\n@app.get("/billing/refunds")\n'
+        'def refunds():\n    requests.get(f"{UPSTREAM}/billing/refunds")\n'
+        'def unknown_domain():\n    requests.get("https://api.other.org/api/orders")\n'
+        'def by_folder():\n    requests.get("http://north:80/stock")\n',
+        **{f"{name}/app.js": express("", "")["app.js"].replace("health", "stock") for name in ("north", "south")},
+    },
+    "e2e": {"test_flow.py": 'def test_flow(client):\n    client.get("/billing/invoices")\n'},
     "ops": {
         "checks.py": "import os, requests\nBILLING_URL = os.environ['B']\n"
         'def by_host():\n    requests.get("http://mail:3000/health")\n'
@@ -334,6 +405,20 @@ def test_routes_of_tests_and_prefixes_stay_in_their_repository(joined):
     joined.assert_calls("mail/app/urls.py::ANY /drafts/", "mail/app/views.py::show")
     for caller in ("in_tests", "mixed_express", "mixed_django"):
         assert joined.callees(f"ops/checks.py::{caller}") == {}
+
+
+def test_a_request_goes_to_the_service_that_is_meant(joined):
+    assert joined.callees("gateway/app.py::refunds") == {}
+    joined.assert_calls("gateway/app.py::unknown_domain", "shop/main.py::GET /api/orders", confidence="possible")
+    joined.assert_calls("gateway/app.py::by_folder", "gateway/north/app.js::GET /stock", confidence="likely")
+    joined.assert_calls("e2e/test_flow.py::test_flow", "billing-service/routes.js::GET /invoices", confidence="likely")
+
+
+def test_the_callers_of_a_handler_lead_on_to_its_requests(joined):
+    reply = joined.ask("call_graph", "shop/main.py::get_order", direction="callers")
+    assert reply["routeHasRequests"]
+    assert reply["recommendedNextAction"]["args"]["depth"] == 2
+    assert "routeHasRequests" not in joined.ask("call_graph", "shop/main.py::anything", direction="callers")
 
 
 def test_walks_and_paths_pass_through_a_request(joined):

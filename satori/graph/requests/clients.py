@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-from satori.graph.requests.code import Call, Span
+from satori.graph.requests.code import Arguments, Call, Span
 from satori.graph.requests.texts import text_of
 from satori.graph.requests.urls import words_of
 from satori.graph.requests.values import NAME, SELVES, Values
@@ -20,7 +20,12 @@ _DATA = re.compile(
     r"|json|body|data|response|resp|res|state|meta"
 )
 _TEST_CLIENT = re.compile(r"(?i:(?:test_?)?(?:app|server)|[at]?c|cli|)")
-_MOCK = re.compile(r"mock\w*|nock|stub|respx|responses|aioresponses|httpretty|intercept|fake|expect|when|verify")
+_MOCK = re.compile(
+    r"mock\w*|nock|stub|respx|responses|rsps|aioresponses|httpretty|intercept|fake|expect|when|verify"
+    r"|gock|httpmock|pook"
+)
+_STUBBING = re.compile(r"\b(?:stubFor|givenThat)\(\s*+\Z")
+_LOOK_BACK = 80
 
 
 class Evidence(IntEnum):
@@ -31,7 +36,16 @@ class Evidence(IntEnum):
 
 
 def is_mock(call: Call) -> bool:
-    return _names_mock(call.callee)
+    code, start = call.inside.code, call.chain.start
+    is_stubbed = _STUBBING.search(code.masked, max(0, start - _LOOK_BACK), start)
+    is_handler = call.names[0] in ("http", "rest") and code.matches(code.rules.mocks)  # As msw names them.
+    return bool(is_stubbed or is_handler) or _names_mock(call.callee)
+
+
+def may_be_mock(call: Call) -> bool:
+    """Tell whether a receiver is named as a mock often is, in a file that has mocks."""
+    code = call.inside.code
+    return call.names[:-1] == ["m"] and bool(code.matches(code.rules.mocks))
 
 
 def _names_mock(code: str) -> bool:
@@ -53,6 +67,8 @@ def evidence_for(values: Values, call: Call, holder: str) -> Evidence:
     code = call.inside.code
     library = re.compile(code.rules.libraries)
     names = [name for name in call.names[:-1] if name not in (*SELVES, "class")]
+    if names[-2:] in (["request", "session"], ["req", "session"]):  # That of a user, on the server.
+        return Evidence.AGAINST
     if made := _making(values, call):
         makers = re.findall(r"[\w$]++", made.flat)
         if makers and (_is_no_client(makers[-1]) or _names_mock(makers[-1])):
@@ -92,6 +108,13 @@ def _making(values: Values, call: Call) -> Span | None:
     is_called = receiver.flat.startswith("(", name.end())
     variable = re.sub(r"(?:\.|::|->)?\w++\Z", "", name[0]) if is_called else name[0]
     return next(iter(values.of(variable, receiver.code, receiver.start)), None) if variable else None
+
+
+def base_among(values: Values, call: Call, arguments: Arguments) -> str:
+    """Return the host that stands beside a path in a call's options, as in Node's `http.request`."""
+    host = arguments.named.get("hostname") or arguments.named.get("host")
+    is_library = re.fullmatch(call.inside.code.rules.libraries, call.names[0])
+    return f"//{text_of(values, host)}" if host and is_library and "path" in arguments.named else ""
 
 
 def base_of(values: Values, call: Call, evidence: Evidence) -> str:

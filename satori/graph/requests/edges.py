@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use
-from satori.graph.edges import Edge
+from satori.graph.edges import Confidence, Edge
 from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.graph import Graph
 from satori.graph.requests.matching import Matcher, spellings_of
 from satori.graph.requests.reader import Request, RequestReader
 from satori.graph.requests.texts import MAX_HOPS
 from satori.graph.requests.urls import without_named_words
-from satori.graph.routes.table import route_table_of
+from satori.graph.requests.values import NAMES_URL
+from satori.graph.routes.table import Endpoint, route_table_of
 
 _VALUE_KINDS = ("constant", "field", "type")
+_RETURNS = re.compile(rb"\breturn\b|=>")
 _HAS_PATH = re.compile(rb"""["'`][^\s"'`]{0,200}/""")
 _USES_NAME = re.compile(rb"""[=:]\s*+[\w.]++[;,]?\s*+\Z|\+|""" + _HAS_PATH.pattern + rb"|\{\w")
 
@@ -34,6 +37,12 @@ def requests_to(graph: Graph, route: Vertex) -> Iterator[Edge]:
                 yield from (edge for edge in _edges(graph, site, request) if edge.head == route)
 
 
+def has_requested_route(graph: Graph, edges: Iterable[Edge], least: Confidence) -> bool:
+    """Tell whether one of some edges leads from a route that has a request."""
+    routes = dict.fromkeys(edge.tail for edge in edges if edge.tail.kind == "route")
+    return any(request.confidence >= least for route in routes for request in requests_to(graph, route))
+
+
 def _requests_in(graph: Graph, source: ParsedFile) -> list[tuple[Site, Request]]:
     key = _requests_in, source
     if key not in graph.found:
@@ -50,13 +59,22 @@ def _edges(graph: Graph, site: Site, request: Request) -> Iterator[Edge]:
     matcher: Matcher = graph.found[Matcher]
     caller = Vertex(site.source, site.owner)
     written = without_named_words(request.written)
-    for endpoint, confidence in matcher.routes(request, caller).items():
+    for endpoint, confidence in matcher.routes(request, caller, partial(_handles, graph, caller)).items():
         home = graph.files.at(endpoint.id.file)
         words = {word for word in spellings_of(endpoint) if word in request.url.path}
         # A word that only another file's base or wrapper gives would not lead back here from the route.
         if home and any(word in written or _word(word).search(site.source.text) for word in words):
             head = Vertex(home, endpoint.symbol)
             yield Edge(caller, head, site.source, site.at, confidence, "request", endpoint.name)
+
+
+def _handles(graph: Graph, caller: Vertex, endpoint: Endpoint) -> bool:
+    home = graph.files.at(endpoint.id.file)
+    if home is None or caller.is_test:
+        return False
+    sites = home.sites(Use.HANDLER, owners=[endpoint.symbol])
+    handlers = (target.vertex for site in sites for target in graph.resolve(site).targets)
+    return caller.is_within(Vertex(home, endpoint.symbol)) or caller in handlers
 
 
 def _word(word: str) -> re.Pattern[bytes]:
@@ -93,8 +111,11 @@ def _spelling(graph: Graph, words: set[str]) -> list[ParsedFile]:
 
 
 def _constants_at(source: ParsedFile, places: list[int], sign: re.Pattern[bytes]) -> Iterator[str]:
-    """Yield the names of the constants that hold those of some places whose line has a sign of a path."""
+    """Yield the names of the constants and makers of URLs that hold those places whose line has a sign of a path."""
     for line, text in {source.line_at(at)[:2] for at in places}:
         symbol = source.symbol_around(line) if sign.search(text) else NO_SYMBOL
-        if symbol != NO_SYMBOL and source.kind_of(symbol) in _VALUE_KINDS:
+        if symbol == NO_SYMBOL:
+            continue
+        returns_url = _RETURNS.search(text) and NAMES_URL.search(source.qualified_of(symbol))
+        if returns_url or source.kind_of(symbol) in _VALUE_KINDS:
             yield source.name_of(symbol)

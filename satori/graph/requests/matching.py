@@ -10,6 +10,7 @@ from satori.graph.edges import Confidence
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Vertex
 from satori.graph.requests.reader import Request
+from satori.graph.requests.services import Services, singular, telling
 from satori.graph.requests.urls import Url, words_of
 from satori.graph.resolving.project import shared_parts
 from satori.graph.routes.patterns import Fit, Pattern, fit_of
@@ -20,8 +21,6 @@ T = TypeVar("T")
 
 # The segments that a base URL or a proxy commonly adds.
 _USUAL_PREFIX = re.compile(r"api|rest|v\d[\w.]*+|internal|public|backend|\{\?[\w.]*+\}", re.IGNORECASE)
-# The words that do not tell one service from another.
-_USUAL_WORD = re.compile(r"api|app|service|svc|server|srv|backend|web|client|http|rest|main|m|v|localhost|test|www")
 # The paths that any service may have, and so a service that is not here.
 _USUAL_PATH = re.compile(
     r"/(?:api/)?(?:v\d/)?(?:health\w*|ready\w*|live\w*|metrics|status|ping|version|info|token|graphql)/?"
@@ -59,50 +58,54 @@ def spellings_of(endpoint: Endpoint) -> set[str]:
 class Matcher:
     def __init__(self, files: FileIndex, table: RouteTable) -> None:
         self._by_word: dict[str, list[_Served]] = defaultdict(list)
-        self._names: dict[str, set[str]] = {}  # The words that tell each repository that has routes.
+        tops = set()
         for endpoint, pattern in zip(table.endpoints, table.patterns, strict=True):
             top = files.top_of(endpoint.id.file)
             if pattern.literals:
                 self._by_word[pattern.literals[-1].lower()].append(_Served(endpoint, pattern, top))
-            if top not in self._names and not endpoint.is_test:
-                self._names[top] = _telling(words_of(top[:-1].rpartition("/")[2] or files.root_name))
+            if not endpoint.is_test:
+                tops.add(top)
+        self._services = Services(files, tops)
         self._matches: dict[tuple[str, Url], list[_Match]] = {}
 
-    def routes(self, request: Request, caller: Vertex) -> dict[Endpoint, Confidence]:
-        url, source = request.url, caller.source
-        named = self._named_by(url)
-        if url.is_public:
-            named = {top for top in named if self._names[top] <= _singular(words_of(url.host))}
-            if not named:
-                return {}
+    def routes(
+        self, request: Request, caller: Vertex, is_handled: Callable[[Endpoint], bool]
+    ) -> dict[Endpoint, Confidence]:
+        """A handler that requests its own path passes it on, so the routes that `is_handled` are left out."""
+        url, home = request.url, caller.source.top
         if (request.method, url) not in self._matches:
             self._matches[request.method, url] = list(self._fitting(request.method, url))
         found = [each for each in self._matches[request.method, url] if _is_in_sight(each.served, caller)]
-        is_local = not url.has_base and not url.host
-        if caller.is_test and is_local and source.top in self._names:  # A test client asks its own application.
-            named = {source.top, *named}
-            found = [each for each in found if each.served.top in named]
-            found = _preferring(found, lambda each: each.served.top == source.top)
+        found = [each for each in found if self._services.may_serve(each.served.top, url)]
+        found = [each for each in found if each.served.top != home or not is_handled(each.served.endpoint)]
+        named = self._services.named_by(url)
+        if url.is_public:
+            found = self._on_public_host(found, url, named, home)
+        elif caller.is_test and url.is_of_own_application and not self._services.is_suite(home):
+            found = [each for each in found if each.served.top in (home, *named)]
+            found = _preferring(found, lambda each: each.served.top == home)
+            named = {home, *named}
         elif named:
             found = _preferring(found, lambda each: each.served.top in named)
-        elif is_local:
-            found = _preferring(found, lambda each: each.served.top == source.top)
+        elif url.is_relative or caller.is_test:
+            found = _preferring(found, lambda each: each.served.top == home)
         found = _preferring(found, lambda each: each.served.endpoint.is_test)
         found = _best(found, lambda each: (each.agreement, each.fit.has_same_shape, each.fit.literal_count))
-        found = [
-            each for top in {each.served.top for each in found} for each in _nearest(found, top, request.method, caller)
-        ]
+        found = [each for top in {each.served.top for each in found} for each in _nearest(found, top, request, caller)]
         is_sure = len({each.served.endpoint.id for each in found}) == 1 and not found[0].is_doubtful
         if is_sure and found[0].served.top not in named:
-            is_foreign = not (is_local or caller.is_test) and _USUAL_PATH.fullmatch(url.path)
-            is_sure = not (named - {source.top}) and not (is_foreign and _telling(words_of(url.host)))
+            is_foreign = not (url.is_relative or caller.is_test) and _USUAL_PATH.fullmatch(url.path)
+            is_sure = not (named - {home}) and not (is_foreign and telling(words_of(url.host)))
         return {each.served.endpoint: Confidence.LIKELY if is_sure else Confidence.POSSIBLE for each in found}
 
-    def _named_by(self, url: Url) -> set[str]:
-        """Return the repositories that a URL's host or base names most fully."""
-        hints = _singular(list(url.hints))
-        shares = {top: len(words & hints) / len(words) for top, words in self._names.items() if words & hints}
-        return set(_best(list(shares), lambda top: (shares[top], len(self._names[top] & hints))))
+    def _on_public_host(self, found: list[_Match], url: Url, named: set[str], home: str) -> list[_Match]:
+        """A host that nothing shows to be the company's own may still be, if another repository has the whole path."""
+        if named:
+            return [each for each in found if each.served.top in named]
+        if owned := [each for each in found if self._services.owns_domain(each.served.top, url.host, home)]:
+            return owned
+        whole = (each for each in found if each.served.top != home and each.agreement is _Agreement.WHOLE)
+        return [each._replace(is_doubtful=True) for each in whole]
 
     def _fitting(self, method: str, url: Url) -> Iterator[_Match]:
         segments = url.path.lower().split("/")
@@ -156,7 +159,7 @@ def _is_in_sight(served: _Served, caller: Vertex) -> bool:
     return caller.is_test and served.top == source.top and path.startswith(source.folder) and _names(source, path)
 
 
-def _nearest(found: list[_Match], top: str, method: str, caller: Vertex) -> list[_Match]:
+def _nearest(found: list[_Match], top: str, request: Request, caller: Vertex) -> list[_Match]:
     """Keep a repository's best routes. A test means the application that it names, and is nearest to."""
     own = [each for each in found if each.served.top == top]
     own = _preferring(own, lambda each: not each.served.pattern.takes_rest)
@@ -167,7 +170,14 @@ def _nearest(found: list[_Match], top: str, method: str, caller: Vertex) -> list
         own = _preferring(own, lambda each: each.served.endpoint.id.file == source.path)
         own = _preferring(own, lambda each: _names(source, each.served.endpoint.id.file))
         own = _best(own, lambda each: (shared_parts(each.served.endpoint.id.file, source.path),))
-    return _best(own, lambda each: (each.fit.has_same_ending, each.served.endpoint.method == method))
+    hints = telling(list(request.url.hints))
+    own = _preferring(own, lambda each: not hints.isdisjoint(_folder_words(each.served)))
+    return _best(own, lambda each: (each.fit.has_same_ending, each.served.endpoint.method == request.method))
+
+
+def _folder_words(served: _Served) -> set[str]:
+    """Return the words of a route's folders, which name its service where one repository holds several."""
+    return singular(words_of(served.endpoint.id.file.removeprefix(served.top).rpartition("/")[0]))
 
 
 def _is_declared_in(endpoint: Endpoint, test: Vertex) -> bool:
@@ -185,11 +195,3 @@ def _preferring(found: list[T], is_better: Callable[[T], bool]) -> list[T]:
 def _best(found: list[T], rank: Callable[[T], tuple[float, ...]]) -> list[T]:
     best = max(map(rank, found), default=())
     return [each for each in found if rank(each) == best]
-
-
-def _telling(words: list[str]) -> set[str]:
-    return {word for word in _singular(words) if not _USUAL_WORD.fullmatch(word)}
-
-
-def _singular(words: list[str]) -> set[str]:
-    return {word.removesuffix("s") for word in words}

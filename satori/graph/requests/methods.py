@@ -4,6 +4,7 @@ import re
 
 from satori.graph.requests.code import Arguments, Call, Span
 from satori.graph.requests.rules import VERB
+from satori.graph.requests.texts import ends_with
 from satori.graph.requests.values import NAME, Values
 
 UNKNOWN = ""  # A method that is chosen at run time.
@@ -14,6 +15,7 @@ _METHOD = re.compile(
 _VARIABLE = re.compile(r"[\w.$>-]*(?i:method|verb)(?:\.\w+\(\))?")
 _IN_CHAIN = re.compile(rf"\.\s*+(?:{VERB}|method)\(")
 _QUOTED = re.compile(rf"""["']{VERB}["']""")
+_MAX_SPREADS = 2  # Each within the next.
 _OPTIONS = re.compile(r"(?i:opt(?:ion)?s|config|init|settings|req(?:uest)?)\Z")
 
 
@@ -29,17 +31,30 @@ def literal_method(argument: Span) -> str:
 def with_options(values: Values, call: Call) -> Arguments:
     """Return a call's arguments, with the entries of its objects of options among the named ones."""
     positional, named = call.inside.arguments()
+    is_sender = ends_with(call.inside.code.rules.senders, call.callee)
     plain = []
-    for argument in positional:
-        written = argument
-        if NAME.fullmatch(argument.flat) and _OPTIONS.search(argument.flat):
-            written = next(iter(values.of(argument.flat, argument.code, argument.start)), argument)
-        if written.flat.startswith("{"):
-            entries = written.inside.arguments()
-            named = {each.text: each for each in entries.positional} | entries.named | named
-        else:
+    for position, argument in enumerate(positional):
+        is_options = (position > 0 and is_sender) or _OPTIONS.search(argument.flat)
+        entries = _entries(values, argument, _MAX_SPREADS) if is_options or argument.flat.startswith("{") else None
+        if entries is None:
             plain.append(argument)
+        else:
+            named = entries | named
     return Arguments(plain, named)
+
+
+def _entries(values: Values, written: Span, spreads: int) -> dict[str, Span] | None:
+    """Return the entries of an object, or of the one that a name holds, with those that are spread into it."""
+    if NAME.fullmatch(written.flat):
+        written = next(iter(values.of(written.flat, written.code, written.start)), written)
+    if not written.flat.startswith("{"):
+        return None
+    plain, named = written.inside.arguments()
+    found = {each.text: each for each in plain}
+    for each in plain:
+        if spreads and each.text.startswith("..."):
+            found |= _entries(values, each.code.span(each.start + len("..."), each.end), spreads - 1) or {}
+    return found | named
 
 
 def method_among(values: Values, arguments: Arguments) -> str | None:

@@ -10,7 +10,15 @@ from satori.graph.edges import Confidence
 from satori.graph.files import Site, Vertex
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.requests import methods
-from satori.graph.requests.clients import Evidence, base_of, evidence_for, is_mock, is_test_client
+from satori.graph.requests.clients import (
+    Evidence,
+    base_among,
+    base_of,
+    evidence_for,
+    is_mock,
+    is_test_client,
+    may_be_mock,
+)
 from satori.graph.requests.code import Arguments, Call, Code, Span
 from satori.graph.requests.declarations import declared_request
 from satori.graph.requests.glance import OWN_SENDER, Glance, declares
@@ -23,9 +31,11 @@ from satori.graph.resolving.resolver import failure
 _MAX_WRAPPERS = 4  # Each around the next.
 _URL_OPTIONS = ("url", "uri", "path", "endpoint", "requesturi")
 
+_GLOBALS = ("", "window", "globalThis", "global")  # The receivers of a plain function.
 _VERBS = {"DEL": "DELETE"}
 _PATH_NAME = re.compile(r"(?i)(?<![\w.])\w*?(?:path(?:name)?|ur[li](?:str(?:ing)?)?|endpoint|route|resource|suffix)\b")
 _CONTEXT = re.compile(r"(?i:[\w.]*(?:ctx|context)(?:\.\w+)?(?:\( *\))?)")
+_WHOLE_BASE = re.compile(r"(?i:ur[li]|host|origin)")
 _URL_BASE = re.compile(r"(?i:ur[li]|host|endpoint|api|server|origin)")
 
 
@@ -114,11 +124,13 @@ class RequestReader:
         verb = ends_with(rules.verbs, call.callee)
         is_sender = bool(ends_with(rules.senders, call.callee))
         is_builder = bool(ends_with(rules.builders, call.callee))
-        address = _address(arguments)
+        address = _address(arguments, is_first=bool(verb))
         if address is None or not (verb or is_sender or is_builder or OWN_SENDER.search(call.names[-1])):
             return None
         caller = Vertex(site.source, site.owner)
         evidence = evidence_for(values, call, holder=caller.qualified.rpartition(".")[0])
+        if evidence is Evidence.NONE and may_be_mock(call):
+            return None
         method: str | None
         if verb:
             method = _VERBS.get(verb["verb"].upper(), verb["verb"].upper())
@@ -128,16 +140,16 @@ class RequestReader:
             method = methods.method_in_chain(call) if is_builder else methods.method_among(values, arguments)
             if method is None and not (is_sender or is_builder):
                 return None
-            is_library = is_sender and (evidence > Evidence.NONE or not call.receiver.text)
+            is_library = is_sender and (evidence > Evidence.NONE or call.receiver.text in _GLOBALS)
             if evidence is not Evidence.AGAINST and (method or is_library):
                 evidence = Evidence.SURE
         written = text_of(values, address)
-        base = "" if is_absolute(written) else base_of(values, call, evidence)
+        base = "" if is_absolute(written) else base_among(values, call, arguments) or base_of(values, call, evidence)
         if not _is_convincing(evidence, written, base):
             return None
         if method is None:
             method = "POST" if re.search(rules.implies_post, f"{call.callee}({call.inside.flat})") else "GET"
-        is_on_instance = bool(call.receiver.text) and not re.fullmatch(rules.libraries, call.names[-2])
+        is_on_instance = call.receiver.text not in _GLOBALS and not re.fullmatch(rules.libraries, call.names[-2])
         if not base and (is_on_instance or not is_sender) and not caller.is_test:
             base = hole("")  # It may be set where the client is made.
         return _Sent(method, _on_base(base, written), written, " ".join(call.names[:-1]))
@@ -188,7 +200,10 @@ class RequestReader:
 
 def _on_base(base: str, written: str) -> str:
     """Put a base before a path, unless the path starts with what may be a base of its own."""
-    has_own_base = HOLE.match(written) and not HOLE.fullmatch(written) and not literal_part(base).strip("/")
+    start = None if HOLE.fullmatch(written) else HOLE.match(written)
+    url = parse_url(f"{base}/path", "") if start else None
+    replaces_base = start and url and not url.is_public and _WHOLE_BASE.search(start[0])
+    has_own_base = replaces_base or (start and not literal_part(base).strip("/"))
     return written if has_own_base else joined([base, written])
 
 
@@ -197,12 +212,15 @@ def _position_of(name: str, parameters: list[Span]) -> int | None:
     return next((position for position, words in enumerate(declared) if name in words), None)
 
 
-def _address(arguments: Arguments) -> Span | None:
-    """Return the argument that is the URL: the first that is neither the method nor a context."""
+def _address(arguments: Arguments, is_first: bool) -> Span | None:
+    """Return the argument that is the URL: the first that is neither the method nor a context.
+
+    After a URL that `is_first`, an object is the body, whatever its keys are.
+    """
     named = (arguments.named[name] for name in _URL_OPTIONS if name in arguments.named)
     plain = (each for each in arguments.positional if not methods.is_method(each) and not _CONTEXT.fullmatch(each.flat))
     first = next(plain, None)
-    return first if first and '"' in first.flat else next(named, first)
+    return first if first and (is_first or '"' in first.flat) else next(named, first)
 
 
 def _is_convincing(evidence: Evidence, text: str, base: str) -> bool:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from satori.graph.requests.code import Code, Span
-from satori.graph.requests.urls import HOLE, hole, is_absolute, named_base
-from satori.graph.requests.values import NAME, Values
+from satori.graph.requests.urls import HOLE, hole, is_absolute, literal_part, named_base
+from satori.graph.requests.values import NAME, NAMES_URL, Values
 
 MAX_HOPS = 5  # From a name to its value.
 _MAX_LENGTH = 2000
@@ -25,6 +25,11 @@ _UNCHANGED = re.compile(
 )
 _FORMATTED = re.compile(r"\s*+(?:\.format(?:ted)?(?=\()|%\s*+)")
 _PLACEHOLDER = re.compile(r"%(?:\((\w++)\))?[-+0-9.]*+[sdvqif]|\{(\w*+)(?:[:!][^{}]*+)?\}")
+_SETTING = re.compile(r"(?i:env|config|settings|getproperty)")
+_DEFAULT_PATH = re.compile(r"""(?:,|\bor|\|\||\?\?)\s*+["'`](?:https?://[^/"'`]++)?(/[\w/.-]++)["'`]\)?\Z""")
+_SLASH_JOIN = re.compile(r"""["']/["']\.join\((?=[\[(])""")
+_PATH_LINK = re.compile(r"\.\s*+(?:path|pathSegment|addPathSegments?|JoinPath)(?=\()")
+_URL_LITERAL = re.compile(r"url\.URL\{ *+\}")
 _MAKES_URL = re.compile(r"(?i)(?!.*(?:encode|escape|quote)).*(?:ur[li]|endpoint|api_?path)(?:_?(?:for|of))?")
 
 
@@ -44,6 +49,9 @@ class _Speller:
 
     def spell(self, expression: Span, hops: int) -> str:
         self._steps += 1
+        default = _DEFAULT_PATH.search(expression.text)
+        if default and _SETTING.search(expression.text, 0, default.start()) and _is_lookup(expression):
+            return hole(expression.text) + default[1]  # The setting may change the host, but hardly the path.
         if self._steps > _MAX_STEPS or _CHOICE.search(expression.flat):
             return hole(expression.text)
         terms = expression.split(expression.code.rules.joining)
@@ -56,6 +64,8 @@ class _Speller:
         end = whole.start + unchanged.start() if unchanged else whole.end
         term = code.span(whole.start + (aside.end() if aside else 0), end)
         flat = term.flat
+        if text := self._built(term, hops):
+            return text
         if _LITERAL.match(flat):
             text, end = self._literal(term, hops)
             return self._with_values(text, Span(code, end, term.end), hops)
@@ -71,10 +81,49 @@ class _Speller:
             return self._with_values(text, Span(code, term.start + len(owner), term.end), hops)
         return hole(term.text)
 
+    def _built(self, term: Span, hops: int) -> str:
+        """Spell a URL that is made of parts: those of a list, of a builder's chain or of Go's `url.URL`."""
+        code, flat = term.code, term.flat
+        if listed := _SLASH_JOIN.match(term.text):
+            parts = code.value_at(term.start + listed.end()).inside.split(",")
+            return joined([self.spell(part, hops) for part in parts])
+        if _URL_LITERAL.fullmatch(flat):
+            fields = code.span(term.start + flat.index("{"), term.end).inside.arguments().named
+            host, path = (self.spell(fields[key], hops) if key in fields else hole("") for key in ("host", "path"))
+            return joined([f"//{host}", path])
+        links = list(_PATH_LINK.finditer(flat))
+        if not links or (_CALL.fullmatch(flat) and flat.startswith("url.")):
+            return ""
+        head = code.span(term.start, term.start + links[0].start())
+        parts = [] if head.is_function else [_first_argument(head) or head]
+        for link in links:
+            opening = term.start + link.end()
+            parts += code.span(opening + 1, code.partners.get(opening, opening)).split(",")
+        return joined([self.spell(part, hops) for part in parts])
+
+    def _returned(self, name: str, brackets: Span, hops: int) -> str:
+        """Spell what a function returns for some arguments. Return nothing if a path among them would be lost."""
+        is_followed = hops < MAX_HOPS and NAMES_URL.search(name)
+        function = self._values.result_of(name, brackets.code, brackets.start - 1) if is_followed else None
+        if function is None:
+            return ""
+        parameters, result = function
+        text = self.spell(result, hops + 1)
+        for parameter, argument in zip(parameters, brackets.inside.arguments().positional, strict=False):
+            given = self.spell(argument, hops)
+            used = [hole(word) for word in re.findall(r"\$?\w++", parameter) if hole(word) in text]
+            if used:
+                text = text.replace(used[0], given)
+            elif literal_part(given) or NAMES_URL.search(given):
+                return ""
+        return text if "/" in literal_part(text) else ""
+
     def _named(self, name: str, code: Code, at: int, hops: int) -> str:
         """Return nothing for a name whose value says no more than the name does."""
         given = self._values.of(name, code, at) if hops < MAX_HOPS else []
         text = "".join(self.spell(each, hops + 1) for each in given)
+        if given and "url." in given[0].flat and (path := self._values.member(f"{name}.Path", code, at)):
+            text = joined([text, *(self.spell(each, hops + 1) for each in path)])
         if is_absolute(text) or HOLE.fullmatch(text) or (text and "/" not in text and not HOLE.search(text)):
             return named_base(name) + text
         return text
@@ -134,6 +183,8 @@ class _Speller:
         rules = brackets.code.rules
         callee = name.replace("::", ".").replace("->", ".")
         arguments = brackets.inside.arguments().positional
+        if text := self._returned(name, brackets, hops):
+            return text
         if not arguments:
             return ""
         if ends_with(rules.formatters, callee):
@@ -146,8 +197,24 @@ class _Speller:
             return self.spell(arguments[0], hops)
         if _MAKES_URL.fullmatch(callee):  # The project's own, which adds a base.
             path = self._filled(self.spell(arguments[0], hops), brackets.inside, 1, hops)
+            if re.fullmatch(r"[\w-]++", path) and len(arguments) > 1:  # Each argument is a segment.
+                path = joined([self.spell(each, hops) for each in arguments])
             return joined([hole(callee), path]) if "/" in path or HOLE.fullmatch(path) else ""
         return ""
+
+
+def _is_lookup(expression: Span) -> bool:
+    """Tell whether an expression asks for a setting, and does not join one to a path."""
+    call = _CALL.fullmatch(expression.flat)
+    return bool(_SETTING.search(call[1]) if call else _CHOICE.search(expression.flat))
+
+
+def _first_argument(chain: Span) -> Span | None:
+    if "(" not in chain.flat:
+        return None
+    opening = chain.start + chain.flat.index("(")
+    closing = chain.code.partners.get(opening, opening)
+    return next(iter(chain.code.span(opening + 1, closing).split(",")), None)
 
 
 def joined(parts: list[str]) -> str:

@@ -21,6 +21,9 @@ _SEVERAL_SEGMENTS = re.compile(r"(?i:path|endpoint|ur[li]|route|resource)\W*+\Z"
 _PRIVATE_HOST = re.compile(
     r"[^.]*+|[\d.]++|.*\x00.*|(?:.*\.)?(?:local|localhost|internal|svc|consul|lan|corp|test|example(?:\.\w++)?)"
 )
+_TEST_SERVER = re.compile(
+    r"(?i:live_?server|test_?server|httpserver|httptest|mock)|\b(?:server|srv|ts|s|app)\.|(?:\bp|P)ort\b|\Atest\s"
+)
 _WORD = re.compile(r"[A-Z]++(?![a-z])|[A-Z]?[a-z]++")
 
 
@@ -30,6 +33,16 @@ class Url(NamedTuple):
     has_base: bool  # It is sent to a base that is not known, and that may end in a prefix.
     hints: frozenset[str]  # The words of the host, and of the names of the base and the client.
     is_open_ended: bool  # Its last hole may be several segments.
+    has_test_server: bool  # Its base is written as that of a server which a test starts.
+
+    @property
+    def is_relative(self) -> bool:
+        return not self.has_base and not self.host
+
+    @property
+    def is_of_own_application(self) -> bool:
+        """Tell whether a test that sends it asks an application that the test itself runs."""
+        return self.is_relative or self.has_test_server
 
     @property
     def is_public(self) -> bool:
@@ -83,10 +96,11 @@ def parse_url(text: str, client: str) -> Url | None:
     if not _PATH.fullmatch(path) or "://" in path or not re.search(r"[^\W\d]", path):
         return None
     base = " ".join(each[0] for each in holes[: written.count(_ANY)])
-    default = _DEFAULT_HOST.search(base)
-    host = (origin and origin["host"]) or (default[1] if default else "")
+    defaults = sorted(_DEFAULT_HOST.findall(base), key=lambda default: not _PRIVATE_HOST.fullmatch(default))
+    host = (origin and origin["host"]) or next(iter(defaults), "")
     names = _BASE_NAME.findall(re.split("[/\x01]", text)[0])
-    hints = frozenset(words_of(" ".join([host, base, client, *names])))
-    is_open_ended = path.endswith(_ANY) and bool(holes and _SEVERAL_SEGMENTS.search(holes[-1][1]))
+    named = " ".join([host, base, client, *names])
+    hints = frozenset([*words_of(named), *re.findall("[a-z]++", named.lower())])  # `GitHub` is one word, too.
+    is_open_ended = bool(holes and holes[-1].end() == len(text) and _SEVERAL_SEGMENTS.search(holes[-1][1]))
     path = re.sub("/++", "/", f"/{path}").replace(_ANY, _PARAMETER)
-    return Url(path, host.lower(), _ANY in written, hints, is_open_ended)
+    return Url(path, host.lower(), _ANY in written, hints, is_open_ended, bool(_TEST_SERVER.search(f"{host} {base}")))

@@ -11,12 +11,16 @@ from satori.graph.routes.constants import place_of
 from satori.graph.routes.origins import Origins
 
 NAME = re.compile(r"[$@]?[A-Za-z_][\w$]*+(?:(?:\??\.|::|->)\$?\w++)*+")
+NAMES_URL = re.compile(r"(?i:ur[li]|path|endpoint|route)")
 SELVES = ("self", "this", "$this", "cls", "static")
 
 _SEPARATOR = re.compile(r"\??\.|::|->")
 # It follows a name: a second result or a type, and then the operator.
 _ASSIGNED = r"(?:, \w++| ?: ?[\w.&<>\[\]|?' ]{1,60}?| string)?[ \t]*+(?P<operator>:=|\|\|=|[+.]?=(?![=>~]))"
 _GIVEN = re.compile(rf"""["']?(?:{_ASSIGNED}|\s*+(?:=>|:))""")
+_PARAMETERS = re.compile(r"""["']?\s*+(?:[=:]\s*+)?\(""")
+# It follows the parameters: the type of the result, and a body that only returns.
+_RETURNING = re.compile(r"""[^{=\n]{0,80}?(?:[{:]|=>\s*+\{)[\s"]*+return\b|[^{=\n]{0,80}=>(?!\s*+\{)""")
 _MAX_FILES = 32
 
 
@@ -48,6 +52,26 @@ class Values:
             scope = scope.parent
         return self._constant(words, code, at) or _field(words, code)
 
+    def member(self, name: str, code: Code, at: int) -> list[Span]:
+        """Return what a member of a local variable, such as `u.Path`, was last given."""
+        scope = code.source.scope_at(at)
+        return _given_in(scope, name, code, at) if scope else []
+
+    def result_of(self, name: str, code: Code, at: int) -> tuple[list[str], Span] | None:
+        """Return the parameters and the result of a function that does nothing but return."""
+        words = _SEPARATOR.split(name)
+        place = place_of(self._origins, Name(".".join(words), at), code.source) or _own_method(words, code)
+        home = place and self.code_of(place[0])
+        opening = place and home and _PARAMETERS.match(home.masked, place[1])
+        if not home or not opening:
+            return None
+        closing = home.partners.get(opening.end() - 1, opening.end())
+        body = _RETURNING.match(home.masked, closing + 1)
+        if body is None:
+            return None
+        parameters = (parameter.text for parameter in home.span(opening.end(), closing).split(","))
+        return [each for each in parameters if each not in SELVES], home.value_at(body.end())
+
     def _constant(self, words: list[str], code: Code, at: int) -> list[Span]:
         place = place_of(self._origins, Name(".".join(words), at), code.source)
         home = place and self.code_of(place[0])
@@ -55,8 +79,12 @@ class Values:
         return [home.value_at(given.end())] if home and given else []
 
 
-def words_in(name: str) -> list[str]:
-    return _SEPARATOR.split(name)
+def _own_method(words: list[str], code: Code) -> tuple[ParsedFile, int] | None:
+    """Find the end of the name of the file's one method that is called on the object. Go names that by a letter."""
+    if len(words) != 2 or (words[0] not in SELVES and len(words[0]) > 1):
+        return None
+    found = code.matches(rf"(?<![\w.>]){re.escape(words[1])}(?=\()")
+    return (code.source, found[0].end()) if len(found) == 1 else None
 
 
 def _given_in(scope: Definition, name: str, code: Code, at: int) -> list[Span]:

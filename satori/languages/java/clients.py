@@ -1,9 +1,10 @@
-"""The HTTP clients of Java and Kotlin: the JDK's, Spring's, OkHttp, Ktor's, Feign and Retrofit."""
+"""The HTTP clients of Java and Kotlin: the JDK's, Spring's, Apache's, OkHttp, Ktor's, Feign and Retrofit."""
 
 from satori.graph.requests.rules import VERB, ClientRules
 
 RULES = ClientRules(
-    verbs=r"(?P<verb>get|post|put|patch|delete|head|options)(?:For(?:Object|Entity|Location|Headers|Allow))?",
+    verbs=r"(?:Http(?=[A-Z][a-z])|(?=[a-z]))(?P<verb>(?i:get|post|put|patch|delete|head|options))"
+    r"(?:For(?:Object|Entity|Location|Headers|Allow))?",
     senders=r"exchange",
     builders=r"uri|url|HttpRequest\.newBuilder",
     annotations=rf"(?=[A-Z]+\Z|\w+(?:Mapping|Exchange)\Z){VERB}(?:Mapping|Exchange)?|Request(?:Mapping|Line)|HTTP",

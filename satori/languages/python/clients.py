@@ -8,6 +8,7 @@ RULES = ClientRules(
     implies_post=r"\b(?:urlopen|Request)\((?:.*\bdata=|[^,]*,[^,=]+[,)])",
     libraries=r"requests|httpx|aiohttp|urllib3?|(?:Async|Test|API)Client|ClientSession|PoolManager|test_client",
     base=r"\bbase_url=|\bClientSession\((?=f?[\"']|[\w.]+[,)])",
+    mocks=r"\b(?:requests_mock|aioresponses)\b",
     wrappers=r"str|URL|Request",
     joiners=r"urljoin|url_path_join|(?:posixpath|path)\.join",
 )
