@@ -237,13 +237,20 @@ end
 """,
 }
 CLIENTS["habits.py"] = """import os, requests, requests_mock
+import requests as rq
 ORDERS = os.getenv("ORDERS", "http://shop:8000/api/orders")
 def order_url(id):
     return f"{ORDERS}/{id}"
 class Orders:
     def _url(self, path):
         return f"{self.base}/api{path}"
+    def _ask(self, path, method="POST", *args):
+        if method == "POST":
+            return requests.post(url=self._url(path), *args)
+        return requests.get(url=self._url(path), *args)
     def run(self, id, base, request, m):
+        self._ask("/orders")  # => add
+        self._ask("/orders", method="GET")  # => list
         requests.post(ORDERS)  # => add
         requests.get(order_url(id))  # => get
         requests.delete(self._url(f"/orders/{id}"))  # => drop
@@ -253,6 +260,13 @@ class Orders:
         requests.get(os.environ["SHOPIFY_URL"] + "/api/orders")  # => none
         request.session.get("/api/orders")  # => none
         m.get("http://shop/api/orders")  # => none
+        rq.get(f"{base}/api/orders")  # => list
+        requests.get("http://api.default:80/api/orders")  # => list
+def on_hub(root="https://api.github.com"):
+    requests.get(f"{root}/api/orders")  # => none
+class StripeClient:
+    def run(self):
+        requests.get(f"{self.base}/api/orders")  # => none
 """
 CLIENTS["links.ts"] = "export const endpoints = {\n  order: (id: string) => `/api/orders/${id}`,\n};\n"
 CLIENTS["habits.ts"] = """import { endpoints } from "./links";
@@ -265,6 +279,7 @@ export function run() {
   const posting = { method: "POST" };
   window.fetch(ORDERS, posting);  // => add
   fetch(ORDERS, { ...posting, headers });  // => add
+  fetch(ORDERS, optionsFor("POST"));  // => add
   axios.post(ORDERS, { url: "/x" });  // => add
   https.request({ hostname: "api.stripe.com", path: "/api/orders" });  // => none
 }
@@ -282,10 +297,12 @@ func Build(c *Shop, id string) {
 }
 """
 CLIENTS["Built.java"] = """class Built {
+  RestClient other = RestClient.create("http://shop");
   void run(String shopUrl, long id, RestTemplate template, WebClient web) {
     template.getForObject(shopUrl + "/api/orders/{id}", Order.class, id);  // => get
     template.delete(UriComponentsBuilder.fromHttpUrl(shopUrl).path("/api/orders/{id}").build(id));  // => drop
     web.get().uri(each -> each.path("/api/orders").queryParam("page", 2).build());  // => list
+    session.get("health");  // => none
     new HttpPost(shopUrl + "/api/orders");  // => add
     stubFor(post("/api/orders").willReturn(ok()));  // => none
   }

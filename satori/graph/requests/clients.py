@@ -92,10 +92,10 @@ def _is_no_client(name: str) -> bool:
 
 
 def _is_declared_as_client(name: str, call: Call) -> bool:
-    """Tell whether a name stands before or after a client's type, anywhere in its file."""
+    """Tell whether a name stands before or after a client's type, or is its alias, anywhere in its file."""
     code = call.inside.code
     client = rf"(?:{code.rules.libraries})(?:(?:\.|::)\w*(?:Client|Session))?(?![\w.:])"
-    declarations = code.matches(rf"\b(?:{client}\??[ \t]++(\$?\w++)|(\w++)(?=(?:: ?| )[*&]?{client}))")
+    declarations = code.matches(rf"\b(?:{client}\??(?: as)?[ \t]++(\$?\w++)|(\w++)(?=(?:: ?| )[*&]?{client}))")
     return any(name in declaration.groups() for declaration in declarations)
 
 
@@ -130,6 +130,7 @@ def base_of(values: Values, call: Call, evidence: Evidence) -> str:
         return ""
     line = code.text[code.text.rfind("\n", 0, options[0].start()) + 1 : options[0].start()]
     is_for_another = made is not None or any(re.fullmatch(code.rules.libraries, name) for name in call.names[:-1])
+    is_for_another |= evidence is Evidence.NAME and " = " in line
     if is_for_another and not any(name in line for name in call.names[:-1] if name not in SELVES):
         return ""
     return text_of(values, code.value_at(options[0].end()))

@@ -64,7 +64,14 @@ def method_among(values: Values, arguments: Arguments) -> str | None:
     given = given or next(filter(is_method, others), None)
     if given and NAME.fullmatch(given.flat) and not literal_method(given):
         given = next(iter(values.of(given.flat, given.code, given.start)), given)
-    return literal_method(given) if given else None
+    return literal_method(given) if given else _method_in_made_options(arguments)
+
+
+def _method_in_made_options(arguments: Arguments) -> str | None:
+    """Find the method in a call that makes the options, as in `fetch(url, optionsFor("POST"))`."""
+    calls = (each for each in arguments.positional[1:2] if each.flat.endswith(")") and not each.is_function)
+    spelt = {match["verb"] for each in calls for match in _QUOTED.finditer(each.text)}
+    return next(filter(str.isupper, spelt), None) if len(spelt) == 1 else None
 
 
 def method_in_chain(call: Call) -> str | None:

@@ -23,6 +23,7 @@ from satori.graph.requests.code import Arguments, Call, Code, Span
 from satori.graph.requests.declarations import declared_request
 from satori.graph.requests.glance import OWN_SENDER, Glance, declares
 from satori.graph.requests.registrations import FUNCTION_KINDS, registers_handler
+from satori.graph.requests.services import third_party_of
 from satori.graph.requests.texts import ends_with, joined, text_of
 from satori.graph.requests.urls import HOLE, Url, hole, is_absolute, literal_part, parse_url, without_query
 from satori.graph.requests.values import Values
@@ -35,7 +36,7 @@ _GLOBALS = ("", "window", "globalThis", "global")  # The receivers of a plain fu
 _VERBS = {"DEL": "DELETE"}
 _PATH_NAME = re.compile(r"(?i)(?<![\w.])\w*?(?:path(?:name)?|ur[li](?:str(?:ing)?)?|endpoint|route|resource|suffix)\b")
 _CONTEXT = re.compile(r"(?i:[\w.]*(?:ctx|context)(?:\.\w+)?(?:\( *\))?)")
-_WHOLE_BASE = re.compile(r"(?i:ur[li]|host|origin)")
+_WHOLE_BASE = re.compile(r"(?i:ur[li]|host|origin|base)")
 _URL_BASE = re.compile(r"(?i:ur[li]|host|endpoint|api|server|origin)")
 
 
@@ -128,7 +129,8 @@ class RequestReader:
         if address is None or not (verb or is_sender or is_builder or OWN_SENDER.search(call.names[-1])):
             return None
         caller = Vertex(site.source, site.owner)
-        evidence = evidence_for(values, call, holder=caller.qualified.rpartition(".")[0])
+        holder = caller.qualified.rpartition(".")[0]
+        evidence = evidence_for(values, call, holder)
         if evidence is Evidence.NONE and may_be_mock(call):
             return None
         method: str | None
@@ -152,7 +154,7 @@ class RequestReader:
         is_on_instance = call.receiver.text not in _GLOBALS and not re.fullmatch(rules.libraries, call.names[-2])
         if not base and (is_on_instance or not is_sender) and not caller.is_test:
             base = hole("")  # It may be set where the client is made.
-        return _Sent(method, _on_base(base, written), written, " ".join(call.names[:-1]))
+        return _Sent(method, _on_base(base, written), written, " ".join([*call.names[:-1], third_party_of(holder)]))
 
     def _through_wrapper(self, site: Site, call: Call, arguments: Arguments, depth: int) -> _Sent | None:
         if depth >= _MAX_WRAPPERS or not (arguments.positional or arguments.named):
@@ -193,7 +195,8 @@ class RequestReader:
                 name = _PATH_NAME.search(part[1])
                 position = _position_of(name[0], parameters) if name else None
                 if name and position is not None and not literal_part(ending).strip("/"):
-                    takes_method = not ends_with(code.rules.verbs, last_name(site.expression))
+                    is_fixed = ends_with(code.rules.verbs, last_name(site.expression))
+                    takes_method = not is_fixed or _position_of("method", parameters) is not None
                     method = sent.method or methods.default_method(whole)
                     yield _Wrapper(method, text[: part.start()], ending, name[0], position, takes_method, sent.client)
 
@@ -220,7 +223,11 @@ def _address(arguments: Arguments, is_first: bool) -> Span | None:
     named = (arguments.named[name] for name in _URL_OPTIONS if name in arguments.named)
     plain = (each for each in arguments.positional if not methods.is_method(each) and not _CONTEXT.fullmatch(each.flat))
     first = next(plain, None)
-    return first if first and (is_first or '"' in first.flat) else next(named, first)
+    option = next(named, None)
+    if first is None or option is None:
+        return first or option
+    leads = is_first and first.start < option.start
+    return first if leads or '"' in first.flat else option
 
 
 def _is_convincing(evidence: Evidence, text: str, base: str) -> bool:

@@ -14,6 +14,7 @@ _THIRD_PARTY = re.compile(
     r"|spotify|youtube|reddit|dropbox|microsoft|okta|keycloak|openai|anthropic|ollama|huggingface|cloudflare"
     r"|datadog|pagerduty|grafana|prometheus|elasticsearch|typicode|reqres|dummyjson|httpbin"
 )
+_ITS_CLIENT = re.compile(rf"({_THIRD_PARTY.pattern})(?:client|api|gateway|provider|adapter)++")
 _SUITE = re.compile(r"(?i)(?<![a-z])(?:e2e|tests?|qa|acceptance|integration|smoke)(?![a-z])")
 _DOMAIN = re.compile(r"(?P<owner>[\w-]++)\.(?:com?\.[a-z]{2}|[a-z]++)\Z")
 
@@ -43,9 +44,10 @@ class Services:
         return {top for top, rank in ranks.items() if rank == max(ranks.values())}
 
     def may_serve(self, top: str, url: Url) -> bool:
-        """A request that names a well-known third party is served only by a repository of that name."""
+        """A request that names a well-known third party is served only by a repository or a path of that name."""
         parties = singular([word for word in url.hints if _THIRD_PARTY.fullmatch(word)])
-        return not parties or not parties.isdisjoint(self._names.get(top, ()))
+        own = self._names.get(top, set()) | singular([] if url.is_public else words_of(url.path))
+        return not parties or not parties.isdisjoint(own)
 
     def owns_domain(self, top: str, host: str, caller_top: str) -> bool:
         """Tell whether the code's own packages are named for a host's domain, or the server spells that domain."""
@@ -66,6 +68,12 @@ class Services:
 
     def _folder(self, top: str) -> str:
         return top[:-1].rpartition("/")[2] or self._files.root_name
+
+
+def third_party_of(type_name: str) -> str:
+    """Return the third party that a type is named as the client of, as `StripeClient` is, or nothing."""
+    party = _ITS_CLIENT.fullmatch(type_name.lower())
+    return party[1] if party else ""
 
 
 def telling(words: list[str]) -> set[str]:

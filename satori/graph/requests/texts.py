@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from satori.graph.requests.code import Code, Span
 from satori.graph.requests.urls import HOLE, hole, is_absolute, literal_part, named_base
-from satori.graph.requests.values import NAME, NAMES_URL, Values
+from satori.graph.requests.values import NAME, NAMES_URL, Values, default_host
 
 MAX_HOPS = 5  # From a name to its value.
 _MAX_LENGTH = 2000
@@ -121,6 +121,8 @@ class _Speller:
     def _named(self, name: str, code: Code, at: int, hops: int) -> str:
         """Return nothing for a name whose value says no more than the name does."""
         given = self._values.of(name, code, at) if hops < MAX_HOPS else []
+        if not given and (host := default_host(name, code, at)):
+            return named_base(host) + hole(name)
         text = "".join(self.spell(each, hops + 1) for each in given)
         if given and "url." in given[0].flat and (path := self._values.member(f"{name}.Path", code, at)):
             text = joined([text, *(self.spell(each, hops + 1) for each in path)])

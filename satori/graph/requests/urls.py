@@ -19,7 +19,8 @@ _PATH = re.compile(r"[\w\x00/.~:@%,;=+$-]++")
 _QUERY = re.compile(r"""(?i:query|param|search|filter|qs|args|option|suffix|encode)|["'`]\?|\Aq\Z""")
 _SEVERAL_SEGMENTS = re.compile(r"(?i:path|endpoint|ur[li]|route|resource)\W*+\Z")
 _PRIVATE_HOST = re.compile(
-    r"[^.]*+|[\d.]++|.*\x00.*|(?:.*\.)?(?:local|localhost|internal|svc|consul|lan|corp|test|example(?:\.\w++)?)"
+    r"[^.]*+|[\d.]++|.*\x00.*|(?:.*\.)?(?:local|localhost|internal|svc|consul|lan|corp|test|example(?:\.\w++)?"
+    r"|default|prod|production|staging)"  # The last are usual namespaces of Kubernetes.
 )
 _TEST_SERVER = re.compile(
     r"(?i:live_?server|test_?server|httpserver|httptest|mock)|\b(?:server|srv|ts|s|app)\.|(?:\bp|P)ort\b|\Atest\s"

@@ -2,6 +2,7 @@
 
 import re
 
+from satori.extract.facts import NO_SYMBOL
 from satori.extract.routes.facts import Name
 from satori.extract.uses import FUNCTION
 from satori.graph.file_index import FileIndex
@@ -77,6 +78,17 @@ class Values:
         home = place and self.code_of(place[0])
         given = place and home and _GIVEN.match(home.text, place[1])
         return [home.value_at(given.end())] if home and given else []
+
+
+def default_host(name: str, code: Code, at: int) -> str:
+    """Return the host of the URL that a parameter has by default, or nothing."""
+    scope = code.source.scope_at(at)
+    if scope is None or scope.scope.kind != FUNCTION or scope.symbol == NO_SYMBOL:
+        return ""
+    defaults = code.matches(r"""[(,]\s*+(\$?\w++)(?:: ?\w++)? ?= ?["']https?://([\w.-]++)""")
+    before = (each for each in defaults if each[1] == name and each.end() < at)
+    own = (each for each in before if code.source.line_at(each.end())[0] >= scope.vertex.line)
+    return next((each[2] for each in own), "")
 
 
 def _own_method(words: list[str], code: Code) -> tuple[ParsedFile, int] | None:
