@@ -30,7 +30,7 @@ from satori.graph.files import Vertex
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.outside import outside_calls
 from satori.graph.relations import RELATIONS
-from satori.graph.requests.edges import has_requested_route
+from satori.graph.requests.edges import are_requested
 from satori.graph.walk import Walk, batches_of, walk
 from satori.source.ids import split_id
 
@@ -164,12 +164,11 @@ def _note_requests(graph: Graph, walks: list[Walk], reply: GraphReply) -> None:
     """A handler's clients are two steps away, behind its route. Whoever asks for its callers means them, too."""
     request = reply.request
     if request.depth == 1 and request.relation == "calls" and walks[0].inward and reply.kind != "file":
+        routes = dict.fromkeys(edge.tail for edge in walks[0].edges if edge.tail.kind == "route")
         try:
-            reply.sides[0].has_requests = has_requested_route(
-                graph, walks[0].edges, request.least or Confidence.POSSIBLE
-            )
+            reply.sides[0].has_requests = are_requested(graph, routes, request.least or Confidence.POSSIBLE)
         except OutOfTime:
-            walks[0].out_of_time = True
+            reply.sides[0].has_requests = None
 
 
 def _walk(graph: Graph, start: Vertex, request: GraphRequest) -> list[Walk]:

@@ -72,7 +72,7 @@ class Side(Struct):
     unfollowed_count: int
     unresolved_count: int  # References that are left for later pages. With any, the counts above are lower bounds.
     weaker: WeakerEdges | None
-    has_requests: bool = False  # One of the callers is a route that has requests, which are a step further.
+    has_requests: bool | None = False  # A caller is a route that has requests. It is None if that is not known.
 
 
 class GraphReply(Reply):
@@ -117,7 +117,7 @@ class GraphReply(Reply):
         return self._call(side, side.edge_count + side.weaker.edge_count, minConfidence=side.weaker.least)
 
     def call_for_requests(self, side: Side) -> NextCall | None:
-        return self._call(side, side.edge_count, depth=2) if side.has_requests else None
+        return None if side.has_requests is False else self._call(side, side.edge_count, depth=2)
 
     def call_for_references(self, side: Side) -> NextCall | None:
         """Lead on to the other uses of a symbol that has no callers, or whose callers are the least of its uses."""

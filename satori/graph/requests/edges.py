@@ -14,8 +14,12 @@ from satori.graph.requests.reader import Request, RequestReader
 from satori.graph.requests.texts import MAX_HOPS
 from satori.graph.requests.urls import without_named_words
 from satori.graph.requests.values import NAMES_URL
+from satori.graph.resolving.project import shared_parts
 from satori.graph.routes.table import Endpoint, route_table_of
+from satori.source.filetypes import stem_of
 
+_QUICK_FILES = 8
+_QUICK_BYTES = 50_000
 _VALUE_KINDS = ("constant", "field", "type")
 _RETURNS = re.compile(rb"\breturn\b|=>")
 _HAS_PATH = re.compile(rb"""["'`][^\s"'`]{0,200}/""")
@@ -29,18 +33,44 @@ def requests_from(graph: Graph, sites: Iterable[Site]) -> Iterator[Edge]:
 
 
 def requests_to(graph: Graph, route: Vertex) -> Iterator[Edge]:
-    words = {word for endpoint in route_table_of(graph.files).of(route.id) for word in spellings_of(endpoint)}
-    for source in _spelling(graph, words):
-        graph.check_deadline()
-        for site, request in _requests_in(graph, source):
-            if any(word in request.url.path for word in words):
-                yield from (edge for edge in _edges(graph, site, request) if edge.head == route)
+    for source in _spelling(graph, _words_of(graph, route)):
+        yield from _requests_between(graph, source, route)
 
 
-def has_requested_route(graph: Graph, edges: Iterable[Edge], least: Confidence) -> bool:
-    """Tell whether one of some edges leads from a route that has a request."""
-    routes = dict.fromkeys(edge.tail for edge in edges if edge.tail.kind == "route")
-    return any(request.confidence >= least for route in routes for request in requests_to(graph, route))
+def are_requested(graph: Graph, routes: Iterable[Vertex], least: Confidence) -> bool | None:
+    """Tell whether one of some routes has a request. Return None if a quick look does not settle that."""
+    files_left, bytes_left = _QUICK_FILES, _QUICK_BYTES
+    is_whole = True
+    for route in routes:
+        sources = _spelling(graph, _words_of(graph, route))
+        for source in sorted(sources, key=partial(_distance, route.source)):
+            size = len(source.text)
+            if not files_left:
+                return None
+            if size > bytes_left:
+                is_whole = False
+                continue
+            files_left, bytes_left = files_left - 1, bytes_left - size
+            if any(edge.confidence >= least for edge in _requests_between(graph, source, route)):
+                return True
+    return False if is_whole else None
+
+
+def _distance(home: ParsedFile, source: ParsedFile) -> tuple[bool, bool, int]:
+    """Put first the likeliest clients: other repositories, and then the files that name the route's or are near it."""
+    return source.top == home.top, stem_of(home.path) not in source.path, -shared_parts(home.path, source.path)
+
+
+def _words_of(graph: Graph, route: Vertex) -> set[str]:
+    return {word for endpoint in route_table_of(graph.files).of(route.id) for word in spellings_of(endpoint)}
+
+
+def _requests_between(graph: Graph, source: ParsedFile, route: Vertex) -> Iterator[Edge]:
+    graph.check_deadline()
+    words = _words_of(graph, route)
+    for site, request in _requests_in(graph, source):
+        if any(word in request.url.path for word in words):
+            yield from (edge for edge in _edges(graph, site, request) if edge.head == route)
 
 
 def _requests_in(graph: Graph, source: ParsedFile) -> list[tuple[Site, Request]]:

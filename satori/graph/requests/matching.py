@@ -76,7 +76,8 @@ class Matcher:
         if (request.method, url) not in self._matches:
             self._matches[request.method, url] = list(self._fitting(request.method, url))
         found = [each for each in self._matches[request.method, url] if _is_in_sight(each.served, caller)]
-        found = [each for each in found if self._services.may_serve(each.served.top, url)]
+        tops = {top for top in {each.served.top for each in found} if self._services.may_serve(top, url)}
+        found = [each for each in found if each.served.top in tops]
         found = [each for each in found if each.served.top != home or not is_handled(each.served.endpoint)]
         named = self._services.named_by(url)
         if url.is_public:
