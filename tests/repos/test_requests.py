@@ -359,6 +359,11 @@ REPOSITORIES = {
         'def by_folder():\n    requests.get("http://north:80/stock")\n',
         **{f"{name}/app.js": express("", "")["app.js"].replace("health", "stock") for name in ("north", "south")},
     },
+    "threads": {
+        "api.py": "from starlette.requests import Request\ndef search(request): ...\n"
+        'routes = [OwnRoute("/threads", search, methods=["POST"])]\n',
+        "sdk.py": 'def search(base, version):\n    httpx.post(f"{base}/{version}/threads")\n',
+    },
     "e2e": {"test_flow.py": 'def test_flow(client):\n    client.get("/billing/invoices")\n'},
     "ops": {
         "checks.py": "import os, requests\nBILLING_URL = os.environ['B']\n"
@@ -431,6 +436,7 @@ def test_a_request_goes_to_the_service_that_is_meant(joined):
     assert joined.callees("gateway/app.py::refunds") == {}
     joined.assert_calls("gateway/app.py::unknown_domain", "shop/main.py::GET /api/orders", confidence="possible")
     joined.assert_calls("gateway/app.py::by_folder", "gateway/north/app.js::GET /stock", confidence="likely")
+    joined.assert_calls("threads/sdk.py::search", "threads/api.py::POST /threads", confidence="likely")
     joined.assert_calls("e2e/test_flow.py::test_flow", "billing-service/routes.js::GET /invoices", confidence="likely")
 
 

@@ -124,7 +124,8 @@ def _match(method: str, url: Url, asked: Pattern, served: _Served) -> _Match | N
         if fit.is_whole:
             return _Match(served, _Agreement.WHOLE, fit)
         prefix = url.path.strip("/").split("/")[: -len(served.pattern.specificity)]  # The route's own is not known.
-        is_doubtful = len(served.pattern.literals) < 2 and not all(map(_USUAL_PREFIX.fullmatch, prefix))
+        is_usual = prefix == ["{value}"] or all(map(_USUAL_PREFIX.fullmatch, prefix))  # As in `/{version}`.
+        is_doubtful = len(served.pattern.literals) < 2 and not is_usual
         return _Match(served, _Agreement.BEHIND_PROXY, fit, is_doubtful)
     segments = endpoint.path.split("/")
     for count in range(2, len(segments)) if url.has_base else ():

@@ -55,7 +55,9 @@ class DecoratorRoutes(PythonRouters):
 
     def is_entry(self, call: Node) -> bool:
         source = self.file.source
-        return self.callee(call)[1] in _ENTRIES and (b"starlette" in source or b"fastapi" in source)
+        called = self.callee(call)[1]
+        is_subclass = called.endswith("Route") and self.argument(call, None, "methods") is not None
+        return (called in _ENTRIES or is_subclass) and (b"starlette" in source or b"fastapi" in source)
 
     def add_entry(self, router: Router, call: Node) -> None:
         called = self.callee(call)[1]
