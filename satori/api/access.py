@@ -5,15 +5,18 @@ import shlex
 from collections.abc import Iterator
 
 from satori.api.actor import Actor, Permission
+from satori.api.folders import is_folder
 from satori.api.replies import Place
 from satori.core.errors import Denied, Invalid, NotFound, NotIndexed, RequiresReindex
 from satori.core.ids import RepoId
+from satori.core.one_look import asked_once, in_one_look
 from satori.index import catalog
 from satori.index.roots import admits, check_root, holds_home, home, is_inside, is_root, root_of, work_tree_of
 from satori.source import git
 from satori.source.admission import Admission
 
 
+@in_one_look
 def locate(actor: Actor, path: str, file: str = "") -> Place:
     """Find the root for `path`: the actor's own, if that indexes it. An absolute `file` can stand in for `path`."""
     return locate_from(actor, actor.folders.find_root(), path, file)
@@ -102,14 +105,14 @@ def _checked(actor: Actor, root: str, target: str) -> Place:
 
 
 def _existing(target: str) -> str:
-    if not os.path.exists(target):
+    if not (is_folder(target) or os.path.exists(target)):
         what = "does not exist, or has a name that is not UTF-8" if "?" in target else "does not exist"
         raise NotFound(f"{target} {what}. Give `path` as an existing folder or file.")
     return target
 
 
 def _folder_of(target: str) -> str:
-    return target if os.path.isdir(target) else os.path.dirname(target)
+    return target if is_folder(target) else os.path.dirname(target)
 
 
 def _indexes(root: str, folder: str) -> bool:
@@ -151,12 +154,13 @@ def _is_hidden_by_a_rule(root: str) -> bool:
 
 def _is_open_in_client(actor: Actor, root: str) -> bool:
     """The home folder and those above it do not count: a client that starts there has not said where it works."""
-    for folder in actor.folders.all:
-        if not folder or holds_home(folder):
-            continue
-        if any(is_inside(root, each) and not holds_home(each) for each in _with_its_worktrees(folder)):
-            return True
-    return False
+    folders = [folder for folder in actor.folders.all if folder and not holds_home(folder)]
+    return root in folders or any(is_inside(root, each) for folder in folders for each in _opened_by(folder))
+
+
+@asked_once
+def _opened_by(folder: str) -> list[str]:
+    return [each for each in _with_its_worktrees(folder) if not holds_home(each)]
 
 
 def _with_its_worktrees(folder: str) -> Iterator[str]:
@@ -188,13 +192,14 @@ def _may_hold_tokens(folder: str) -> bool:
     """Say whether the folder is within a hidden folder of home, or holds them all."""
     if holds_home(folder) or folder.startswith(os.path.join(home(), ".")):
         return True
-    return any(is_inside(folder, target) for target in _hidden_links())
+    return any(is_inside(folder, target) for target in _hidden_links(home()))
 
 
-def _hidden_links() -> list[str]:
+@asked_once
+def _hidden_links(home_folder: str) -> list[str]:
     """Return where the hidden folders of home are, for those that are links, as to another disk."""
     try:
-        with os.scandir(home()) as entries:
+        with os.scandir(home_folder) as entries:
             links = [entry.path for entry in entries if entry.name.startswith(".") and entry.is_symlink()]
     except OSError:
         return []

@@ -3,8 +3,12 @@
 import os
 
 from satori.core.errors import Invalid
+from satori.core.one_look import asked_once
 from satori.index.roots import holds_home, is_inside, root_of, work_tree_of
 from satori.source import git
+
+is_folder = asked_once(os.path.isdir)
+_real_folder = asked_once(os.path.realpath)
 
 
 class OpenFolders:
@@ -30,7 +34,7 @@ class OpenFolders:
 
     def here(self) -> str:
         """Return the main folder; or its root, while a move or a checkout has taken the subfolder away."""
-        return self.root if self.root and not os.path.isdir(self.main) else self.main
+        return self.root if self.root and not is_folder(self.main) else self.main
 
     def find_root(self) -> str:
         here = self.here()
@@ -45,7 +49,7 @@ class OpenFolders:
             return self.here()
         if path[:2] in ("~", "~/"):
             path = os.path.expanduser(path)
-        return os.path.realpath(os.path.join(self.here(), path))
+        return _real_path(os.path.join(self.here(), path))
 
     def _choose(self, folders: list[str]) -> str:
         """The start stays while the client has it open, unless the client has moved to another of its worktrees."""
@@ -59,3 +63,11 @@ class OpenFolders:
             return first
         is_open = any(is_inside(self._start, folder) for folder in folders)
         return self._start if is_open else first
+
+
+def _real_path(path: str) -> str:
+    """Follow a path's links. Repositories mostly lie side by side, so the folder above is followed only once."""
+    folder, name = os.path.split(path)
+    if name in ("", ".", "..") or os.path.islink(path):
+        return os.path.realpath(path)
+    return os.path.join(_real_folder(folder), name)

@@ -61,9 +61,9 @@ def search_lines(repo: RepoView, query: Query, test: LineTest, page: LinePage, h
     listed = matches.page_of(files, page.offset, page.limit, test, snapshot)
     header.warn_of_guesses(repo.guessed_encodings(match.file for match in listed))
     if repo.parts:
-        listed = [
-            replace(each, file=repo.address(each.file), symbol_id=repo.address_of(each.symbol_id)) for each in listed
-        ]
+        for match in listed:
+            match.symbol_id = repo.address_of(match.symbol_id)
+            match.file = match.symbol_id.file
     is_known = all(part.left_out is not None for part in repo.parts or (repo,))
     is_whole = is_known and not (outside.unread or outside.withheld or header.lacking_repositories)
     reply = LinesReply(header, page, listed, total, len(files), outside, is_whole)

@@ -173,6 +173,8 @@ class Ranker:
             return "No indexed file is within this path, scope and filters. `manage_index` `status` shows what is."
         if outside and (outside.unread or outside.withheld):
             return "No indexed file passes the filters."
+        if repo.parts:
+            return "No indexed file passes the filters. `path:` starts at each root, or is absolute for one of them."
         return "No indexed file passes the filters. `path:` starts at the root; path:**/NAME matches at any depth."
 
     def _warn_of_query(self, query: Query, ranking: Ranking) -> None:

@@ -131,7 +131,9 @@ class Header:
 
     def warn_of_repository(self, name: str, error: SatoriError) -> None:
         """Name a repository that has no part in the answer."""
-        self.warn("REPO_UNAVAILABLE", f"{name} is not in this answer ({error.status}). {error}", error.next_call)
+        why = str(error).replace(f"The index of {name} ", "Its index ", 1)
+        why = f"It{why.removeprefix(name)}" if why.startswith(f"{name} is ") else why
+        self.warn("REPO_UNAVAILABLE", f"{name} is not in this answer ({error.status}). {why}", error.next_call)
 
     @property
     def lacking_repositories(self) -> list[Notice]:

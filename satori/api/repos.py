@@ -16,6 +16,7 @@ from satori.api.view import RepoView
 from satori.api.workspace import Workspace
 from satori.core.errors import Ambiguous, Denied, Invalid, NotFound, SatoriError
 from satori.core.ids import SymbolId
+from satori.core.one_look import in_one_look
 from satori.index import groups
 from satori.index.groups import MAX_REPOS
 from satori.index.roots import is_root
@@ -34,8 +35,11 @@ def locate_with(actor: Actor, path: str, repos: Sequence[str], file: str = "", p
         from satori.api.packages import locate_package
 
         return locate_package(actor, path, repos, package)
-    if not repos:
-        return Header(locate(actor, path, file))
+    return _locate_several(actor, path, repos, file) if repos else Header(locate(actor, path, file))
+
+
+@in_one_look
+def _locate_several(actor: Actor, path: str, repos: Sequence[str], file: str) -> Header:
     header = Header()
     own_root = actor.folders.find_root()
     found = [place for written in _paths_of(repos) if (place := _located(actor, own_root, written, header))]
@@ -46,8 +50,9 @@ def locate_with(actor: Actor, path: str, repos: Sequence[str], file: str = "", p
     by_root: dict[str, Place] = {}
     for place in found:
         earlier = by_root.get(place.root)  # Two folders of one repository stand for the folder that holds both.
-        within = os.path.commonpath([earlier.within, place.within]) if earlier else place.within
-        by_root[place.root] = replace(place, within=within)
+        if earlier:
+            place = replace(place, within=os.path.commonpath([earlier.within, place.within]))
+        by_root[place.root] = place
     if len(by_root) > MAX_REPOS:
         raise Invalid(f"`repos` names {len(by_root)} repositories, and the limit is {MAX_REPOS}. Give fewer.")
     own, *header.others = by_root.values()

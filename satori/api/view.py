@@ -57,6 +57,8 @@ class RepoView(Struct, frozen=True):
         if asked is None:
             return path
         absolute = os.path.join(self.place.root, path)
+        if not absolute.startswith(f"{asked.root}/"):
+            return absolute
         holders = (part.place.root for part in self.parts if absolute.startswith(f"{part.place.root}/"))
         return absolute[len(asked.root) + 1 :] if max(holders, key=len, default="") == asked.root else absolute
 

@@ -135,7 +135,7 @@ class Workspace:
     def _views(
         self, actor: Actor, header: Header, places: list[Place], with_vectors: bool, for_search: bool
     ) -> list[RepoView]:
-        """All catch up at the same time, and share one wait."""
+        """All catch up at the same time, and share one wait. If one can answer, no long build is waited for."""
         failures: dict[Place, SatoriError] = {}
         repositories, current = {}, {}
         for place in places:
@@ -145,12 +145,16 @@ class Workspace:
                     repository.expect_search()
                 current[place] = repository.current_or_start_sync()
         start = time.monotonic()
+        has_answer = any(repository.snapshot for repository in repositories.values())
         views = []
         for place, repository in repositories.items():
             with _noting_failure(failures, place):
-                repo = view_of(actor, place, repository, with_vectors, start, current.get(place))
+                repo = view_of(actor, place, repository, with_vectors, start, current.get(place), has_answer)
                 if repo.snapshot.lacks_references and not for_search:
-                    repository.await_references(start + actor.role.first_build_seconds - time.monotonic(), actor.report)
+                    seconds = actor.role.first_build_seconds
+                    if views:
+                        seconds = min(seconds, actor.role.sync_seconds)
+                    repository.await_references(start + seconds - time.monotonic(), actor.report, impatient=bool(views))
                     repo = view_of(actor, place, repository, with_vectors, start)
                 views.append(repo)
         failure = None if views else failures.pop(places[0])
@@ -192,15 +196,17 @@ def view_of(
     with_vectors: bool,
     start: float,
     current: SyncResult | None = None,
+    has_other_answer: bool = False,
 ) -> RepoView:
     """Wait for one repository, for as long after `start` as the actor does, unless this call has found it `current`."""
     can_answer_stale = repository.snapshot is not None
     is_first_build = not (can_answer_stale or repository.building)
     patience = actor.role.first_build_seconds if is_first_build else actor.role.sync_seconds
+    impatient = can_answer_stale or has_other_answer
     waited = time.monotonic() - start
     try:
         fresh = current or repository.fresh(
-            patience - waited, actor.report, can_answer_stale, actor.role.catch_up_seconds - waited
+            patience - waited, actor.report, impatient, actor.role.catch_up_seconds - waited
         )
     except (NotReady, WriteFailed) as error:
         snapshot = repository.snapshot

@@ -138,9 +138,9 @@ class Repository:
             settled.cancel()  # The jobs go on, but later edits are not sent to a provider for a call that has gone.
         return self.fresh(start + seconds - time.monotonic(), report)
 
-    def await_references(self, seconds: float, report: Report) -> None:
+    def await_references(self, seconds: float, report: Report, impatient: bool = False) -> None:
         """Wait for the references that a first build has left for later. Raises NotReady after `seconds`."""
-        if seconds <= 0 and self._writer.lacks_references:
+        if (seconds <= 0 or (impatient and self._is_hopeless(seconds))) and self._writer.lacks_references:
             raise self._not_ready(self.progress())
         deadline = time.monotonic() + seconds
         read = Completion()
@@ -293,8 +293,10 @@ class Repository:
     def _patience_for_sync(self, seconds: float, impatient: bool) -> float:
         if not self._loop.is_indexing:
             return max(seconds, SCAN_SECONDS)
-        estimate = self._loop.progress.remaining_seconds() or 0
-        return 0 if impatient and estimate > _HOPELESS * seconds else seconds
+        return 0 if impatient and self._is_hopeless(seconds) else seconds
+
+    def _is_hopeless(self, seconds: float) -> bool:
+        return (self._loop.progress.remaining_seconds() or 0) > _HOPELESS * seconds
 
     def _wait(self, reply: Completion, deadline: Callable[[], float], report: Report) -> None:
         """Wait for the loop's reply, and raise the failure that it names."""

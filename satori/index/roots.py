@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 
 from satori.core.errors import Denied, Invalid
+from satori.core.one_look import asked_once
 from satori.index.catalog import is_explicit
 from satori.launcher.state import home_folder, state_root
 from satori.source import git
@@ -52,6 +53,7 @@ def check_root(root: str) -> None:
         raise Denied(f"{root} is never indexed: {skip.explain()}.")
 
 
+@asked_once
 def is_root(folder: str) -> bool:
     """Say whether the folder is an explicit root, or a git top level other than a submodule's."""
     marked = (git.git_dir(folder) and not git.is_submodule(folder)) or is_explicit(folder)

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from contextlib import suppress
 
 from satori.core.backoff import Backoff
+from satori.core.one_look import asked_once
 from satori.launcher.state import home_folder
 from satori.source.git_index import BadIndex, tracked_paths
 from satori.source.reading import read_bytes
@@ -26,6 +27,7 @@ class GitFailed(Exception):
         self.status = status
 
 
+@asked_once
 def git_dir(folder: str) -> str | None:
     """Return the git directory of the work tree whose top level is `folder`."""
     if not os.access(f"{folder}/.git", os.F_OK):  # Each call asks this of every folder above its root.
@@ -57,6 +59,7 @@ def common_dir(top: str) -> str | None:
     return directory and os.path.realpath(os.path.join(directory, _first_line(f"{directory}/commondir")))
 
 
+@asked_once
 def sibling_worktrees(top: str) -> list[str]:
     """List the other work trees of the same repository."""
     if _is_only_worktree(top) or not (common := common_dir(top)):
@@ -79,11 +82,17 @@ def _is_only_worktree(top: str) -> bool:
 
 def top_level_above(folder: str) -> str | None:
     """Find the nearest top level strictly above. A home folder under git holds dotfiles, and does not count."""
+    return _top_level_from(folder.rpartition("/")[0])
+
+
+@asked_once
+def _top_level_from(folder: str) -> str | None:
     passed = []
-    while folder := folder.rpartition("/")[0]:
+    while folder:
         passed.append(folder)
         if git_dir(folder):
             return None if home_folder() in passed else folder
+        folder = folder.rpartition("/")[0]
     return None
 
 

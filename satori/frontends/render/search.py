@@ -97,9 +97,10 @@ def page_text(page: Page, style: Style, budget: int) -> list[str]:
 
 def _narrowing_lines(reply: SearchReply | LinesReply) -> list[str]:
     """Name the folders that stood for their repositories."""
-    places = [place for place in (reply.place, *reply.header.others) if place.within]
-    folders = [f"{place.within} of {place.root}" for place in places]
-    if folders and len(places) <= len(reply.header.others):
+    header = reply.header
+    places = [place for place in (reply.place, *header.others) if not header.others or place.root in header.generations]
+    folders = [f"{place.within} of {place.root}" for place in places if place.within]
+    if 0 < len(folders) < len(places):
         folders.append("all of the others")
     return [f"In {', '.join(folders)}:"] if folders else []
 

@@ -50,7 +50,9 @@ def locate_frames(snapshot: Snapshot, allowed: Allowed, frames: list[Frame]) -> 
 
 def installed_frames(snapshot: Snapshot, text: str) -> list[Frame]:
     """Return the distinct frames that are not the repository's, and so may be a package's, innermost first."""
-    frames = read_traceback(text).frames if _LINE_NUMBER.search(text) else []
+    if not _LINE_NUMBER.search(text):
+        return []
+    frames = read_traceback(text).frames
     distinct = {(frame.path, frame.line, frame.package): frame for frame in frames}.values()
     placed = [frame for frame in distinct if frame.package or _is_source_in_folder(slashed(frame.path))]
     return [frame for frame in placed[:MAX_FRAMES] if _by_path(snapshot, frame) is None]

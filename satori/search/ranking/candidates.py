@@ -91,7 +91,7 @@ def _by_cosine(dense: DenseRetriever, rows: Rows) -> tuple[Scores, Scores]:
     """Return each row's cosine against the best, and its lead over the mean. Some models have only high cosines."""
     cosines = np.maximum(dense.cosines(rows), 0, dtype=np.float64)
     lacking = dense.in_members_without_vectors(rows)
-    if 0 < lacking.sum() < len(rows):  # A repository must not sink for having none yet.
+    if lacking is not None and 0 < lacking.sum() < len(rows):  # A repository must not sink for having none yet.
         cosines[lacking] = cosines[~lacking].mean()
     best, usual = cosines.max(), cosines.mean()
     lead = (cosines - usual) / max(best - usual, WEIGHTS.least_lead)

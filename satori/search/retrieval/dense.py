@@ -120,10 +120,12 @@ class DenseRetriever:
                 cosines[low:high] = vectors.cosines(self.query_vector, sorted_rows[low:high] - base)
         return cosines
 
-    def in_members_without_vectors(self, rows: Rows) -> Mask:
+    def in_members_without_vectors(self, rows: Rows) -> Mask | None:
         """Mark the chunks of those of a stack's repositories whose base has no vectors of this model."""
+        if not isinstance(self._snapshot, StackedSnapshot):
+            return None
         lacking = np.zeros(len(rows), bool)
-        for member in self._snapshot.members if isinstance(self._snapshot, StackedSnapshot) else ():
+        for member in self._snapshot.members:
             if member.snapshot.segments[0].info.model != self.query_vector.model:
                 lacking |= (member.chunks.start <= rows) & (rows < member.chunks.stop)
         return lacking

@@ -1,6 +1,6 @@
 """Scans pieces of text, each of whole lines, on all cores. Only a piece that may match is split into lines."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
@@ -12,7 +12,6 @@ from satori.core.system import usable_cores
 from satori.search.text.pattern import Pattern, column_of, lines_of, offsets_of, selected, without_line_feeds
 from satori.search.text.sieve import holding, is_rare, run_for
 from satori.search.text.syntax import Clause
-from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows, starts
 
@@ -43,11 +42,8 @@ _NO_HITS = Hits(*np.empty((3, 0), np.int64))
 
 def scan(test: LineTest, rows: Rows, sizes: Rows, read: Callable[[Rows], bytes]) -> Hits:
     """Scan the pieces with these rows and sizes. `read` joins the texts of some of the rows."""
-    return _joined(list(_start_scan(test, rows, sizes, read)))
-
-
-def _start_scan(test: LineTest, rows: Rows, sizes: Rows, read: Callable[[Rows], bytes]) -> Iterator[Hits]:
-    """Hand all of the batches to the threads, and return an iterator that waits for each."""
+    if not len(rows):
+        return _NO_HITS
     batch_bytes = min(pattern.batch_bytes for pattern in test.wanted)
     firsts = np.flatnonzero(np.diff(starts(sizes)[:-1] // batch_bytes, prepend=-1))
     batches = [slice(first, end) for first, end in pairwise([*firsts.tolist(), len(rows)])]
@@ -56,19 +52,22 @@ def _start_scan(test: LineTest, rows: Rows, sizes: Rows, read: Callable[[Rows], 
     def scan_batch(batch: slice) -> Hits:
         return _scan_text(test, run, rows[batch], starts(sizes[batch]), read(rows[batch]))
 
-    return _threads.map(scan_batch, batches)
+    return _joined(list(_threads.map(scan_batch, batches)))
 
 
 def scan_index(test: LineTest, snapshot: Snapshot, files: Mask) -> Hits:
-    """Scan these files of the index. The pieces are the snapshot's chunks. All segments are scanned at once."""
-    scans = []
-    for at, segment in enumerate(snapshot.segments):
-        own_files = files[snapshot.files.starts[at] : snapshot.files.starts[at + 1]]
-        rows = _candidate_chunks(segment, own_files, test.clauses)
-        if len(rows):
-            sizes = segment.offsets[rows + 1] - segment.offsets[rows]
-            scans.append((snapshot.chunks.starts[at], _start_scan(test, rows, sizes, segment.joined_text)))
-    return _joined([hits._replace(pieces=hits.pieces + first) for first, batches in scans for hits in batches])
+    """Scan these files of the index. The pieces are the snapshot's chunks, and small segments share a batch."""
+    chunks = np.repeat(files, snapshot.files["chunks"])
+    for segment, (first, end) in zip(snapshot.segments, pairwise(snapshot.chunks.starts), strict=True):
+        if segment.grams and chunks[first:end].any():
+            for clause in test.clauses:
+                chunks[first:end] &= segment.grams.may_hold(clause, segment.offsets)
+    rows = np.flatnonzero(chunks)
+
+    def read(some: Rows) -> bytes:
+        return b"".join([segment.joined_text(own) for segment, own in snapshot.chunks.runs(some)])
+
+    return scan(test, rows, snapshot.chunks.take("size", rows), read)
 
 
 def places_of(hits: Hits, snapshot: Snapshot) -> Rows:
@@ -77,14 +76,6 @@ def places_of(hits: Hits, snapshot: Snapshot) -> Rows:
         snapshot.chunk_files(hits.pieces) << 32 | snapshot.chunks.take("start_line", hits.pieces) + hits.lines
     )
     return places
-
-
-def _candidate_chunks(segment: Segment, files: Mask, clauses: list[Clause]) -> Rows:
-    chunks = np.repeat(files, segment.array("files", "chunks"))
-    if segment.grams:
-        for clause in clauses:
-            chunks &= segment.grams.may_hold(clause, segment.offsets)
-    return np.flatnonzero(chunks)
 
 
 def _scan_text(test: LineTest, run: bytes, rows: Rows, offsets: Rows, text: bytes) -> Hits:
