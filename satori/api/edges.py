@@ -27,6 +27,8 @@ _LOSSES = {
     Cause.UNPARSED: f"{_MISSING}: {{}} could not be parsed at all. `file_outline` says why; search with must:.",
     Cause.BROKEN_PROJECT_FILE: f"{_MISSING}: {{}} could not be parsed, so imports may lead nowhere. Mend its syntax, "
     "or if it computes its paths, search with must:.",
+    Cause.NOT_LINKED: f"{_MISSING}: the name is also used at {{}}, where a package is imported that may be this one. "
+    "It is not linked, since its version differs or no dependency on it is declared. Read the code there.",
     Cause.OUT_OF_TIME: "Resolving ran out of time, so callers, callees and tests may be missing. Repeat the call.",
 }
 

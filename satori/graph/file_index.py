@@ -146,6 +146,12 @@ class FileIndex:
         """Return the repositories that a file can refer to, or that the code of another language beside it can."""
         return self._links_of(language or source.language).sight_of(source.top)
 
+    def names_package_of(self, top: str, source: ParsedFile) -> bool:
+        """Tell whether a repository uses the name of the package that a file of another is in."""
+        paths = (offer.path for offer in self._links_of(source.language).named_by(top))
+        own = (path for path in paths if self.top_of(f"{path}/") == source.top)
+        return any(not path or source.path.startswith((f"{path}/", f"{path}.")) for path in own)
+
     def can_refer(self, source: ParsedFile, target: ParsedFile) -> bool:
         """Tell whether a file is in the same repository as a target, or in one that may depend on the target's.
 

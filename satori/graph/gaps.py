@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from satori.extract.expressions import last_name
 from satori.extract.uses import Use
@@ -16,6 +17,7 @@ class Gaps:
     def __init__(self, files: FileIndex) -> None:
         self._files = files
         self._unparsed: dict[str, list[ParsedFile]] | None = None  # By family of languages.
+        self._naming: dict[ParsedFile, list[str]] = {}  # The repositories that name a file's package, and lack a link.
 
     def hiding_uses(self, name: str, near: ParsedFile) -> Iterator[Loss]:
         """Yield the places that hold a name, and whose references are not known."""
@@ -23,17 +25,10 @@ class Gaps:
         yield from self._unparsed_holding(name, near)
 
     def hiding_links(self, name: str, near: ParsedFile, *kinds: Use) -> Iterator[Loss]:
-        """Yield the broken project files that may be why a repository has a name, and no link to that of a file."""
-        files = self._files
-        broken = {path: each for path, each in files.broken_project_files.items() if each.family == near.family}
-        if not (broken and files.tops):
-            return
-        rows = set(files.uses_named(name, *kinds)[0].tolist())
-        apart = {files.top_of(files.snapshot.path(row)) for row in rows} - files.tops_around(near)
-        for path, governed in broken.items() if apart else ():
-            is_about_file = files.top_of(path) == near.top and near.path.startswith(governed.prefix)
-            if is_about_file or files.top_of(path) in apart:
-                yield Loss(Cause.BROKEN_PROJECT_FILE, path)
+        """Yield what may be why another repository has a name, and no link to the repository of a file."""
+        if self._files.tops:
+            yield from self._not_linked(name, near)
+            yield from self._broken_links(name, near, *kinds)
 
     def within(self, source: ParsedFile, owners: list[int] | None = None) -> Iterator[Loss]:
         """Yield the first unread place in these symbols, or in the whole file."""
@@ -55,6 +50,27 @@ class Gaps:
                 top = self._files.top_of(path)
                 if any(user.top == top and user.path.startswith(broken.prefix) for user in users):
                     yield Loss(Cause.BROKEN_PROJECT_FILE, path)
+
+    def _not_linked(self, name: str, near: ParsedFile) -> Iterator[Loss]:
+        """Yield a use of a name in each repository that names the package of a file, and does not take it."""
+        files = self._files
+        if near not in self._naming:
+            apart = sorted({"", *files.tops} - files.tops_around(near))
+            self._naming[near] = [top for top in apart if files.names_package_of(top, near)]
+        for top in self._naming[near]:
+            sites = (site for site in files.only(top).sites_named(name, *Use) if site.source.family == near.family)
+            for site in islice(sites, 1):
+                yield Loss(Cause.NOT_LINKED, site.source.path, site.source.line_at(site.at)[0])
+
+    def _broken_links(self, name: str, near: ParsedFile, *kinds: Use) -> Iterator[Loss]:
+        files = self._files
+        broken = {path: each for path, each in files.broken_project_files.items() if each.family == near.family}
+        rows = set(files.uses_named(name, *kinds)[0].tolist()) if broken else set()
+        apart = {files.top_of(files.snapshot.path(row)) for row in rows} - files.tops_around(near)
+        for path, governed in broken.items() if apart else ():
+            is_about_file = files.top_of(path) == near.top and near.path.startswith(governed.prefix)
+            if is_about_file or files.top_of(path) in apart:
+                yield Loss(Cause.BROKEN_PROJECT_FILE, path)
 
     def _holding(self, name: str, near: ParsedFile, kind: Use) -> Iterator[Loss]:
         if not self._files.may_be_unread(name):

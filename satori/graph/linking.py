@@ -17,7 +17,8 @@ class Offer(NamedTuple):
     path: str  # Of its folder or its file. That tells whose it is.
     published_as: str = ""  # Its name in a list of dependencies, if that may differ.
     is_alone: bool = False  # Its repository has no other package.
-    is_reached_by_path: bool = False  # The repository that is asked has a relative path into this one.
+    is_packaged: bool = False  # Its repository has a build file, so that it can be installed.
+    is_reached_by_path: bool = False  # The repository that is asked has a relative path into this one, or lies in it.
 
 
 class Linking:
@@ -36,4 +37,8 @@ class Linking:
 
     def takes(self, offered: list[Offer]) -> Iterable[Offer]:
         """Return those of the others' packages that this repository depends on, or new offers for parts of them."""
+        return ()
+
+    def names(self, offered: list[Offer]) -> Iterable[Offer]:
+        """Of the packages that it does not take, return those whose names it uses. A reply then warns of them."""
         return ()

@@ -52,12 +52,20 @@ class Links:
         self.lists_tests = linking.lists_tests
         self._folder_names = {name for top in repositories for name in top.split("/")}  # A path to one has such a step.
         self._offers: dict[str, list[Offer]] = {}
+        self._named: dict[str, list[Offer]] = {}
         self._needs: dict[str, _Needs] = {}
         self._sights: dict[str, Sight] = {}
 
     def taken_by(self, top: str) -> dict[str, Offer]:
         """Return the packages that a repository takes from others, by name."""
         return self._needs_of(top).taken
+
+    def named_by(self, top: str) -> list[Offer]:
+        """Return the others' packages whose names a repository uses, and takes from nowhere."""
+        if top not in self._named:
+            offered = [offer for offer in self._offered_to(top) if offer.name not in self.taken_by(top)]
+            self._named[top] = self._ask(top, lambda linking: list(linking.names(offered))) if offered else []
+        return self._named[top]
 
     def sight_of(self, top: str) -> Sight:
         if top not in self._sights:
@@ -82,7 +90,7 @@ class Links:
     def _find_needs(self, top: str) -> _Needs:
         """Of several repositories with one package, take the one that is used anyway. Else none is certain."""
         files = self._repositories[top]
-        by_path = set(self._reached_by_path(files))
+        by_path = {*self._reached_by_path(files), *self._hosts_of(top)}
         by_name = self._wanted(top, by_path)
         sole = {next(iter(offers)) for offers in by_name.values() if len(offers) == 1}
         needs = _Needs({}, by_path | sole, {})
@@ -94,23 +102,33 @@ class Links:
         return needs
 
     def _wanted(self, top: str, by_path: set[str]) -> dict[str, dict[str, Offer]]:
-        """Return the offers that a repository would take, by name and then by repository.
-
-        A package that it has itself is never taken from another, such as its own second clone.
-        """
-        if not self._offers:
-            self._offers = {each: self._ask(each, lambda own: list(own.offers())) for each in self._repositories}
-        own = {offer.name for offer in self._offers[top]}
+        """Return the offers that a repository would take, by name and then by repository."""
+        top_of = self._repositories[top].top_of
         offered = [
-            offer._replace(is_reached_by_path=True) if each in by_path else offer
-            for each, offers in self._offers.items()
-            for offer in offers
-            if offer.name not in own
+            offer._replace(is_reached_by_path=True) if by_path and top_of(f"{offer.path}/") in by_path else offer
+            for offer in self._offered_to(top)
         ]
         found: dict[str, dict[str, Offer]] = defaultdict(dict)
         for offer in self._ask(top, lambda linking: list(linking.takes(offered))) if offered else ():
-            found[offer.name].setdefault(self._repositories[top].top_of(f"{offer.path}/"), offer)
+            found[offer.name].setdefault(top_of(f"{offer.path}/"), offer)
         return found
+
+    def _offered_to(self, top: str) -> list[Offer]:
+        """A package that a repository has itself is never taken from another, such as its own second clone."""
+        if not self._offers:
+            self._offers = {each: self._ask(each, lambda own: list(own.offers())) for each in self._repositories}
+        own = {offer.name for offer in self._offers[top]}
+        return [offer for offers in self._offers.values() for offer in offers if offer.name not in own]
+
+    def _hosts_of(self, top: str) -> list[str]:
+        """Return the projects in whose folders a clone lies. A plugin uses its host without declaring that."""
+        return [each for each in self._repositories if each != top and top.startswith(each) and self._is_project(each)]
+
+    def _is_project(self, top: str) -> bool:
+        """Tell whether code or a build file of this family lies directly in a repository's folder."""
+        files = self._repositories[top]
+        sources = filter(None, map(files.at, files.paths_in(top[:-1])))
+        return any(each.family == self._family or each.path.endswith(self._linking.manifests) for each in sources)
 
     def _ask(self, top: str, question: Callable[[Linking], T]) -> T:
         memo = Memo()

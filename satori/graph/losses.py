@@ -12,6 +12,7 @@ class Cause(Enum):
     UNEXPANDED = auto()  # The definitions that a C macro makes did not parse.
     UNPARSED = auto()  # A whole file has neither symbols nor references.
     BROKEN_PROJECT_FILE = auto()
+    NOT_LINKED = auto()  # Another repository names a package, and may mean another of that name.
     OUT_OF_TIME = auto()
 
 

@@ -57,5 +57,8 @@ def _same_in(files: FileIndex, top: str, symbol: Vertex) -> list[Vertex]:
         at = NO_SYMBOL if symbol.symbol == NO_SYMBOL else source.find_symbol(symbol.qualified)
         if at is not None:
             found.append(Vertex(source, at))
+    if not found and symbol.symbol != NO_SYMBOL:  # It may be in another module, which the package exports.
+        named = (each for each in files.only(top).symbols_named(symbol.name) if each.qualified == symbol.qualified)
+        found = [each for each in named if each.source.family == symbol.source.family and not each.is_test]
     own = backwards(symbol.source)
     return sorted(found, key=lambda each: (-shared_parts(backwards(each.source), own), len(each.source.path)))[:1]

@@ -50,13 +50,37 @@ def test_clones_are_apart_as_they_come_and_go(world, folder):
 
 def test_a_submodule_belongs_to_its_parent_and_an_untracked_clone_does_not(world, folder):
     library = clone(folder / "library", {"work.py": UNTYPED_CALL})
-    meta = clone(folder / "meta", {"jobs.py": JOBS})
+    meta = clone(folder / "meta", {"shop/jobs.py": JOBS})
     git(meta, "clone", "-q", library, "beside")
     git(meta, "clone", "-q", library, "part")
     client = opened(world, meta)
-    assert callers(client, "jobs.py::Queue.drain") == []
+    assert callers(client, "shop/jobs.py::Queue.drain") == []
     git(meta, "submodule", "-q", "add", library, "part")
-    assert callers(client, "jobs.py::Queue.drain") == ["part/work.py::work"]
+    assert callers(client, "shop/jobs.py::Queue.drain") == ["part/work.py::work"]
+
+
+def test_a_plugin_uses_the_project_that_it_is_cloned_into(world, folder):
+    project = {
+        "paths.py": "def home():\n    pass\n",
+        "app/__init__.py": "def hook():\n    pass\n",
+        "index.php": "<?php\nfunction add_action() {}\n",
+        "tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./lib/*"]}}}',
+        "lib/theme.ts": "export function theme() {}\n",
+    }
+    plugin = {
+        "node.py": "import paths\nfrom app import hook\n\n\ndef run():\n    paths.home()\n    hook()\n",
+        "boot.php": "<?php\nfunction boot() { add_action(); }\n",
+        "page.ts": "import { theme } from '@/theme';\nfunction page() { theme(); }\n",
+        "jobs.py": JOBS,
+    }
+    host = clone(folder / "host", project)
+    clone(host / "plugins/one", plugin)
+    clone(host / "plugins/two", {"work.py": UNTYPED_CALL})
+    client = opened(world, host)
+    assert callers(client, "paths.py::home") == callers(client, "hook") == ["plugins/one/node.py::run"]
+    assert callers(client, "add_action") == ["plugins/one/boot.php::boot"]
+    assert callers(client, "lib/theme.ts::theme") == ["plugins/one/page.ts::page"]
+    assert callers(client, "Queue.drain") == []  # Plugins do not see each other.
 
 
 def test_what_a_clone_withholds_is_not_served(world, folder):

@@ -9,6 +9,7 @@ from satori.languages.go.modules import directives
 
 _IMPORTED = re.compile(rb"import\s*+(\([^)]*+\)|[\w. ]*+\"[^\"\n]*+\")")
 _PATH = re.compile(r'"([^"\n]++)"')
+_MAJOR = re.compile(r"[/.]v\d+\Z")
 # The first parts of the standard library's paths. A module of such a name can only be used through `require`.
 _STANDARD = frozenset(
     """archive bufio bytes cmp compress container context crypto database debug embed encoding errors expvar flag fmt go
@@ -35,6 +36,11 @@ class GoLinking(Linking):
                 if path.partition("/")[0] not in _STANDARD:
                     used.add(next(filter(known.__contains__, upwards(path)), ""))
         return [offer for offer in offered if offer.name in used]
+
+    def names(self, offered: list[Offer]) -> Iterable[Offer]:
+        """Return the modules of which any major version is required."""
+        required = {_MAJOR.sub("", path) for path, _ in self._listed("require")}
+        return [offer for offer in offered if _MAJOR.sub("", offer.name) in required]
 
     def _listed(self, keyword: str) -> list[tuple[str, str]]:
         """Return the path that each directive of a kind names, with the folder of its `go.mod`."""

@@ -14,6 +14,7 @@ from satori.languages.java.builds.class_path import is_in_tests
 
 _PACKAGE = re.compile(rb"package ++([\w.]++)(?=[ \t]*+[;{:\r\n])")
 _IMPORT = re.compile(rb"import ++(?:static ++)?(\w++\.[\w.]*+(?:\{[^{}]*+\})?)")
+_FULL_NAME = rb"(%s(?<![\w.]%s)(?:\.[a-z_]\w*+)++\.[A-Z]\w*+)(?=[.(<]|::| \w)"  # A literal start makes the scan fast.
 _SELECTED = re.compile(r"[{,]\s*+(\w++)")
 _PLATFORM = ("java.", "kotlin.", "scala.")
 
@@ -46,7 +47,7 @@ class JvmLinking(Linking):
             if not offer.published_as:
                 top = self.files.top_of(f"{offer.path}/")
                 tops_by_package.setdefault(offer.name.removeprefix(top), []).append(top)
-        for imported in self._imported() if tops_by_package else ():
+        for imported in (*self._imported(), *self._spelt_out(tops_by_package)) if tops_by_package else ():
             yield from self._providers(imported, tops_by_package, known)
 
     def _imported(self) -> Iterator[str]:
@@ -56,6 +57,13 @@ class JvmLinking(Linking):
             if not path.startswith(_PLATFORM):
                 for name in _SELECTED.findall(f"{{{selected}") or [""]:
                     yield re.sub(r"\._\Z", ".", path + name)
+
+    def _spelt_out(self, packages: Iterable[str]) -> Iterator[str]:
+        """Yield the full names of classes that start as one of these packages does. They need no import."""
+        for first in sorted({package.partition(".")[0] for package in packages}):
+            if not f"{first}.".startswith(_PLATFORM):
+                start = re.escape(first.encode())
+                yield from sorted(self.files.captured(re.compile(_FULL_NAME % (start, start)), "java"))
 
     def _providers(self, imported: str, tops_by_package: dict[str, list[str]], known: set[str]) -> list[Offer]:
         """Return an offer for each repository that has an imported class, unless one that is `known` has it too."""

@@ -44,6 +44,11 @@ class JavaScriptLinking(Linking):
             elif offer.published_as and offer.name not in _COMMON and self._imports(offer.name):
                 yield offer
 
+    def names(self, offered: list[Offer]) -> Iterable[Offer]:
+        declared = {name for name, _ in self._declared()}
+        imported = (offer for offer in offered if offer.name in self._specifiers)
+        return [offer for offer in imported if offer.name in declared or self._imports(offer.name)]
+
     def _is_meant(self, offer: Offer, wanted: str) -> bool:
         """A private package, or one of a common name, may only be the namesake of one in the registry.
 

@@ -49,15 +49,37 @@ class PythonLinking(Linking):
             if offer.name.partition(".")[0] not in sys.stdlib_module_names:
                 found.setdefault(offer.name, offer)
         is_alone = len({name.partition(".")[0] for name in found} - _BESIDE_A_LIBRARY) == 1
-        return [offer._replace(is_alone=is_alone) for offer in found.values()]
+        is_packaged = bool(self._project.ordinary_homes())
+        return [offer._replace(is_alone=is_alone, is_packaged=is_packaged) for offer in found.values()]
 
     def takes(self, offered: list[Offer]) -> Iterable[Offer]:
         mentioned = [offer for offer in offered if offer.name.partition(".")[0] in self._imported_words]
         required = required_names(self.files) if mentioned else set()
         declared = [offer for offer in mentioned if _is_declared(offer, required)]
         settled = {offer.name for offer in declared}
-        meant = (offer for offer in mentioned if offer.name not in settled and _is_meant(offer, required))
-        return [offer for offer in (*declared, *meant) if self._lacks(offer.name)]
+        meant = [offer for offer in mentioned if offer.name not in settled and _is_meant(offer, required)]
+        return [offer for offer in (*declared, *self._likeliest(meant)) if self.memo.kept(self._lacks, offer.name)]
+
+    def names(self, offered: list[Offer]) -> Iterable[Offer]:
+        mentioned = [offer for offer in offered if offer.name.partition(".")[0] in self._imported_words]
+        required = required_names(self.files) if mentioned else set()
+        unsettled = (offer for offer in mentioned if normalized(offer.name) not in required)
+        return [offer for offer in unsettled if self.memo.kept(self._lacks, offer.name)]
+
+    def _likeliest(self, offers: list[Offer]) -> Iterator[Offer]:
+        """Of packages with one name, keep those that have the most of what is imported, and then can be installed."""
+        by_name: dict[str, list[Offer]] = {}
+        for offer in offers:
+            by_name.setdefault(offer.name, []).append(offer)
+        for rivals in by_name.values():
+            fits = {offer: (self._count_modules(offer), offer.is_packaged) for offer in rivals if len(rivals) > 1}
+            yield from (offer for offer in rivals if not fits or fits[offer] == max(fits.values()))
+
+    def _count_modules(self, offer: Offer) -> int:
+        """Count the modules within another's package that this repository imports."""
+        theirs = PythonProject(self.files.only(self.files.top_of(f"{offer.path}/")), self.memo)
+        wanted = {each[len(offer.name) + 1 :] for _, names in self._importers(offer.name) for each in names}
+        return sum(bool(theirs.submodule(offer.path, each.replace(".", "/"))) for each in wanted if each)
 
     def _all_offers(self) -> Iterator[Offer]:
         """Go by the build files, and else by the packages at the top and in `src`."""
@@ -129,12 +151,15 @@ class PythonLinking(Linking):
     def _lacks(self, name: str) -> bool:
         """Tell whether some import names a module, or a part of it, that the repository does not have itself."""
         top = name.partition(".")[0]
-        for pattern, captured in self._imported_words[top]:
+        importers = self._importers(name)
+        return any(not any(self._has(each, source) for each in (top, *wanted)) for source, wanted in importers)
+
+    def _importers(self, name: str) -> Iterator[tuple[ParsedFile, list[str]]]:
+        """Yield the files that import a module or parts of it, each with the dotted names of those."""
+        for pattern, captured in self._imported_words[name.partition(".")[0]]:
             for source in self.files.capturing(pattern, "python", captured):
-                wanted = [each for each in _imported_by(source) if f"{each}.".startswith(f"{name}.")]
-                if wanted and not any(self._has(each, source) for each in (top, *wanted)):
-                    return True
-        return False
+                if wanted := [each for each in _imported_by(source) if f"{each}.".startswith(f"{name}.")]:
+                    yield source, wanted
 
     def _has(self, name: str, importer: ParsedFile) -> bool:
         found = self._project.find_module(name, importer)

@@ -80,12 +80,21 @@ class PythonProject(ProjectModel):
         found = self._at_home(name, folder)
         if name in self._shared:
             return (Package(name + _SEEN_FROM + folder),)
-        if not self._taken or any(isinstance(each, Module) for each in found):
+        if not self.files.tops or any(isinstance(each, Module) for each in found):
             return found
         offer = next(filter(None, map(self._taken.get, upwards(name, "."))), None)
         if offer is None:
-            return found
+            return self._in_host(name) or found
         return self.submodule(offer.path, name[len(offer.name) + 1 :].replace(".", "/"))
+
+    def _in_host(self, name: str) -> Values:
+        """Look in the folders above a clone, whose modules can be reached only if it lies within a project."""
+        if self.root and name.partition(".")[0] not in sys.stdlib_module_names:
+            for folder in upwards(dirname(self.root)):
+                found = () if self._has_init(folder) else self.submodule(folder, name.replace(".", "/"))
+                if any(isinstance(each, Module) for each in found):
+                    return found
+        return ()
 
     def _at_home(self, name: str, folder: str) -> Values:
         """Look in the repository. Of the importer's folders and the roots declared there, the nearest wins."""

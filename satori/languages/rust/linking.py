@@ -27,3 +27,7 @@ class RustLinking(Linking):
         names = {each.package for each in needed}
         with_source = {each.package for each in needed if each.names_source}
         return [offer for offer in offered if offer.name in (names if offer.published_as else with_source)]
+
+    def names(self, offered: list[Offer]) -> Iterable[Offer]:
+        needed = {each.package for each in self._project.cargo.needed_from_outside()}
+        return [offer for offer in offered if offer.name in needed]
