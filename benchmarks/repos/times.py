@@ -55,9 +55,12 @@ def _calls(client: Client, root: Path, labels: Path) -> Iterator[_Call]:
         best = client.satori("search_codebase", path=str(root), query=row["query"])["results"][0]
         if best["kind"] in ("function", "method", "class"):
             asked |= {tool: {"symbol": best["symbolId"]} for tool in ("call_graph", "find_references")}
-        yield _Call(
-            "lines that hold a name", "search_codebase", root, {"query": f'must:"{best["name"]}"', "groupBy": "line"}
-        )
+        must = {"query": f'must:"{best["name"]}"'}
+        yield _Call("lines that hold a name", "search_codebase", root, must | {"groupBy": "line"})
+        yield _Call("must: a name", "search_codebase", root, must)
+        if best["name"].isidentifier():
+            yield _Call("regex: a name", "search_codebase", root, {"query": rf"regex:\b{best['name']}\b"})
+        yield _Call("filters alone", "search_codebase", root, {"query": f"kind:class lang:{best['language']}"})
         for tool, arguments in asked.items():
             yield _Call(tool, tool, root, arguments)
             if at < _EDITS:

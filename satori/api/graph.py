@@ -103,18 +103,18 @@ def _listed(reply: GraphReply | PathsReply) -> list[GraphEdge]:
 def _vertex_named(
     workspace: Workspace, actor: Actor, header: Header, repo: RepoView, graph: Graph, written: str
 ) -> Vertex:
-    is_indexed_as_written = not (actor.folders.is_shell or repo.is_stale or repo.parts)
-    if is_indexed_as_written and (indexed := _indexed_vertex(graph, written)):
+    is_indexed_as_written = not (actor.folders.is_shell or repo.is_stale)
+    if is_indexed_as_written and (indexed := _indexed_vertex(repo, graph, written)):
         return indexed
     symbol_id = find_across(workspace, actor, header, repo, lambda files: find_symbol(files, written).id)
     return vertex_of(graph, symbol_id)
 
 
-def _indexed_vertex(graph: Graph, written: str) -> Vertex | None:
+def _indexed_vertex(repo: RepoView, graph: Graph, written: str) -> Vertex | None:
     """Return the symbol that has just this id. That saves looking at the disk."""
-    path, qualified = split_id(written, lambda path: graph.files.at(path) is not None)
-    source = graph.files.at(path) if qualified else None
-    if source is None or source.problem:
+    address, qualified = split_id(written, lambda address: graph.files.at(repo.path_at(address)) is not None)
+    source = graph.files.at(repo.path_at(address)) if qualified else None
+    if source is None or source.problem or repo.address(source.path) != address:
         return None
     symbol = source.find_symbol(qualified)
     return None if symbol is None else Vertex(source, symbol)

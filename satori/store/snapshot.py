@@ -167,10 +167,13 @@ class Snapshot(Deriving):
     def chunks_holding(self, literal: bytes) -> Iterator[int]:
         """Yield the live chunks in which `literal` starts."""
         for segment, first_row, first_file in zip(self.segments, self.chunks.starts, self.files.starts, strict=False):
+            file_end, is_live = 0, False
             for row, position in segment.places_of(literal):
-                file = segment.first_chunk.searchsorted(row, "right") - 1
-                file_end = segment.offsets[segment.first_chunk[file + 1]]
-                if self.live_files[first_file + file] and position + len(literal) <= file_end:
+                if position >= file_end:
+                    file = int(segment.first_chunk.searchsorted(row, "right")) - 1
+                    file_end = segment.offsets.item(segment.first_chunk.item(file + 1))
+                    is_live = self.live_files.item(first_file + file)
+                if is_live and position + len(literal) <= file_end:
                     yield first_row + row
 
     def chunk_file(self, row: int) -> int:

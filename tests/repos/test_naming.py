@@ -36,6 +36,8 @@ def test_a_symbol_is_looked_for_at_home_and_then_in_the_others(world):
     assert [each["root"] for each in elsewhere["repos"]] == [one, two, three]
     assert callers(ask(f"{three}/jobs.py::shared")) == [(three, "jobs.py::only_three", three, "jobs.py::shared")]
     assert ask("nowhere")["status"] == "not_found"
+    assert callers(ask("jobs.py::shared")) == callers(ask("shared"))
+    assert ask(f"/{three.rpartition('/')[2]}/jobs.py::shared")["status"] != "ok"  # It only ends as that one's id does.
 
 
 def test_a_name_that_several_others_have_is_ambiguous_and_each_candidate_works(world):

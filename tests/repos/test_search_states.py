@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+import weakref
 
 import pytest
 from harness import NO_MODEL, TIMEOUT, codes, git, until, write
@@ -9,6 +10,7 @@ from stored import flip
 
 from satori.frontends.session import person_session
 from satori.index import catalog
+from satori.index.progress import Progress
 from satori.store.vector_stores import approximate
 
 ONE = {"one.py": "def fetch_thing():\n    return bill\n", "also.py": "def fetch_thing():\n    return car\n"}
@@ -88,6 +90,63 @@ def test_one_that_lacks_references_is_searched_and_left_out_only_for_a_url(host,
         assert reply["results"][0]["kind"] == "route" and two in warned(reply, "REPO_UNAVAILABLE")
     finally:
         opened.set()
+
+
+@pytest.mark.parametrize("task", ["extract", "uses"])
+def test_a_build_that_is_far_from_done_is_not_waited_for(host, workers, pair, monkeypatch, task):
+    one, two = pair
+    client = host.client(one, **NO_MODEL)
+    client.settle()
+    monkeypatch.setattr("satori.index.writer._MIN_DEFERRING_BYTES", 0)
+    monkeypatch.setattr(Progress, "remaining_seconds", lambda _: 100 * TIMEOUT)
+    opened = hold(monkeypatch, workers, task)
+    try:
+        other = host.client(two, **NO_MODEL)
+        if task == "uses":
+            other.search("fetch")
+        else:
+            other.waits(indexing_seconds=0.02)
+            other.once("index_codebase")
+        client.waits(first_build_seconds=2 * TIMEOUT, sync_seconds=2 * TIMEOUT)  # A wait would outlast the hold.
+        reply = client.once("get_context", query="fetch thing", repos=[two])
+        assert {each["root"] for each in reply["items"]} == {one}
+        assert warned(reply, "REPO_UNAVAILABLE").startswith(f"{two} is not in this answer (not_ready). Its index is ")
+    finally:
+        opened.set()
+
+
+def test_a_cleared_index_is_let_go_once_its_join_is_idle(host, pair, monkeypatch):
+    one, two = pair
+    other = host.client(two, **NO_MODEL)
+    other.settle()
+    offsets = weakref.ref(other.repository.snapshot.segments[0].offsets)  # Its mounted form shares them.
+    client = host.client(one, **NO_MODEL)
+    for query in ("fetch thing", "GET /things/7", "must:fetch_thing"):
+        client.search(query, repos=[two])
+        client.call("get_context", query=query, repos=[two])
+    other.call("manage_index", action="clear")
+    monkeypatch.setattr("satori.api.joins.IDLE_SECONDS", 0)
+    until(lambda: host.workspace.tick() or offsets() is None)
+
+
+def test_a_link_in_repos_is_followed_anew_at_each_call(host, pair, repository, tmp_path):
+    one, two = pair
+    three = str(repository(TWO))
+    client = host.client(one, **NO_MODEL)
+    link = tmp_path / "current"
+    for target in (two, three):
+        host.client(write(target, {"sub/more.py": "fetch_thing = 1\n"}), **NO_MODEL).settle()
+        link.unlink(missing_ok=True)
+        link.symlink_to(target)
+        for written in (link, link / "sub", link / "sub/.."):
+            assert roots(client.search("fetch thing", repos=[str(written)])) == {one, target}
+
+
+def test_a_folder_of_one_that_did_not_answer_is_not_said_to_be_searched(host, pair):
+    one, two = pair
+    write(two, {"sub/more.py": "fetch_thing = 1\n"})
+    text = host.client(one, **NO_MODEL).text("search_codebase", query="fetch thing", repos=[f"{two}/sub"])
+    assert f"{two} is not in this answer (not_indexed). It is not indexed yet." in text and "In sub" not in text
 
 
 def test_nothing_of_one_without_consent_is_sent_and_it_is_still_found(host, pair, voyage):

@@ -45,7 +45,7 @@ class Memo:
 
     @property
     def size(self) -> int:
-        return sum(len(each) for tables in (self._settled, self._kept, self._by_hops) for each in tables.values())
+        return sum(map(len, (*self._settled.values(), *self._kept.values(), *self._by_hops.values())))
 
     def clear(self) -> None:
         self._kept.clear()
