@@ -91,7 +91,11 @@ class Leads:
             raise
 
     def _of_missing(self, by_name: bool) -> Lead | None:
-        with self._header() as header:
+        try:
+            header = self._header()
+        except Denied:  # The session has no project, as when it starts in the home folder.
+            return None
+        with header:
             lead = lead_by_path(self._workspace, self._actor, header, self._written)
             if lead or not (by_name and self._is_name(header)):
                 return lead
