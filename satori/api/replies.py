@@ -49,6 +49,7 @@ class Place(Struct, frozen=True):
     within: str = ""  # From the root.
     is_default: bool = False  # A call with no `path` reaches this root too.
     repos: tuple[str, ...] = ()  # As the request gave them.
+    is_stand_in: bool = False  # It is only the first of `repos`, so a path from it would mean nothing to the caller.
     asked: "Place | None" = None  # The request's own, if this is the folder that holds several repositories.
     package: Package | None = None
     # The files of the package's installed copy. They take the place of those in the root, which is the project's.
@@ -147,7 +148,7 @@ class Header:
     def split(self, address: str) -> tuple[RepoId, str]:
         """Part the address of a file or a symbol into its root and the rest. See `RepoView.address`."""
         assert self.place
-        holders = (place.root for place in self.others if address.startswith(f"{place.root}/"))
+        holders = (place.root for place in (self.place, *self.others) if address.startswith(f"{place.root}/"))
         root = max(holders, key=len, default=None)
         return (root, address[len(root) + 1 :]) if root else (self.place.root, address)
 

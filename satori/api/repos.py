@@ -45,8 +45,11 @@ def _locate_several(actor: Actor, path: str, repos: Sequence[str], file: str) ->
     found = [place for written in _paths_of(repos) if (place := _located(actor, own_root, written, header))]
     if root := other_root_of(file, ""):
         found.append(locate(actor, root))
-    if path != "." or not found or is_root(own_root):  # A session may be in no repository at all.
+    has_own = path != "." or is_root(own_root)  # A session may be in no repository at all.
+    if has_own:
         found.insert(0, locate_from(actor, own_root, path))
+    elif not found:
+        raise NotFound(" ".join(["None of `repos` can answer.", *(each.message for each in header.warnings)]))
     by_root: dict[str, Place] = {}
     for place in found:
         earlier = by_root.get(place.root)  # Two folders of one repository stand for the folder that holds both.
@@ -56,7 +59,7 @@ def _locate_several(actor: Actor, path: str, repos: Sequence[str], file: str) ->
     if len(by_root) > MAX_REPOS:
         raise Invalid(f"`repos` names {len(by_root)} repositories, and the limit is {MAX_REPOS}. Give fewer.")
     own, *header.others = by_root.values()
-    header.place = replace(own, repos=tuple(repos))
+    header.place = replace(own, repos=tuple(repos), is_stand_in=not has_own)
     return header
 
 

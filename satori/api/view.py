@@ -38,7 +38,7 @@ class RepoView(Struct, frozen=True):
     def address_prefix(self, part: "RepoView") -> str:
         """Return what the addresses of a part's files begin with."""
         asked = self.place.asked
-        return f"{part.place.root}/" if asked and asked.root != part.place.root else ""
+        return f"{part.place.root}/" if asked and (asked.is_stand_in or asked.root != part.place.root) else ""
 
     def label_of(self, part: "RepoView") -> str:
         """Return what a warning about one of its parts begins with."""
@@ -57,7 +57,7 @@ class RepoView(Struct, frozen=True):
         if asked is None:
             return path
         absolute = os.path.join(self.place.root, path)
-        if not absolute.startswith(f"{asked.root}/"):
+        if asked.is_stand_in or not absolute.startswith(f"{asked.root}/"):
             return absolute
         holders = (part.place.root for part in self.parts if absolute.startswith(f"{part.place.root}/"))
         return absolute[len(asked.root) + 1 :] if max(holders, key=len, default="") == asked.root else absolute

@@ -120,3 +120,22 @@ def test_a_bad_group_is_refused_and_a_newer_file_is_left_alone(own_world):
     refused = own_world.run("group", "set", "ok", root)
     assert refused.returncode == 1 and "newer Satori" in refused.stderr
     assert stored.read_bytes() == newer
+
+
+def test_a_session_in_no_repository_gets_ids_that_it_can_paste(world):
+    _, one, two = indexed(world, "one", "two")
+    client = world.client(world.home, **NO_MODEL)
+    for tool, arguments in (
+        ("search_codebase", {"query": "only_one"}),
+        ("search_codebase", {"query": "must:only_one", "groupBy": "line"}),
+        ("get_context", {"query": "only_one"}),
+        ("call_graph", {"symbol": "only_one"}),
+        ("find_references", {"symbol": "only_one"}),
+    ):
+        assert f"{one}/jobs.py::only_one" in client.text(tool, repos=[one, two], **arguments)
+    assert client.call("read_file", symbol=f"{one}/jobs.py::only_one")["status"] == "ok"
+    handle = client.search("only_one", repos=[one, two])["continuation"]["handle"]
+    first = client.call("continue_search", handle=handle, offset=0)["results"][0]
+    assert (first["root"], first["symbolId"]) == (one, "jobs.py::only_one") and "stale" not in first
+    text = client.text("search_codebase", query="shared", repos=["services"])
+    assert text.startswith("not_found") and "no such folder or group" in text

@@ -126,7 +126,7 @@ def test_a_cleared_index_is_let_go_once_its_join_is_idle(host, pair, monkeypatch
         client.call("get_context", query=query, repos=[two])
     other.call("manage_index", action="clear")
     monkeypatch.setattr("satori.api.joins.IDLE_SECONDS", 0)
-    until(lambda: host.workspace.tick() or offsets() is None)
+    until(lambda: host.tick() or offsets() is None)
 
 
 def test_a_link_in_repos_is_followed_anew_at_each_call(host, pair, repository, tmp_path):
