@@ -146,7 +146,7 @@ class Workspace:
                 current[place] = repository.current_or_start_sync()
         start = time.monotonic()
         has_answer = any(repository.snapshot for repository in repositories.values())
-        views = []
+        views: list[RepoView] = []
         for place, repository in repositories.items():
             with _noting_failure(failures, place):
                 repo = view_of(actor, place, repository, with_vectors, start, current.get(place), has_answer)

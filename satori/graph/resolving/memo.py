@@ -1,7 +1,7 @@
 """Remembers the results of look-ups, ends their cycles, and keeps them from overflowing the stack."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sized
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -45,7 +45,8 @@ class Memo:
 
     @property
     def size(self) -> int:
-        return sum(map(len, (*self._settled.values(), *self._kept.values(), *self._by_hops.values())))
+        tables: list[Sized] = [*self._settled.values(), *self._kept.values(), *self._by_hops.values()]
+        return sum(map(len, tables))
 
     def clear(self) -> None:
         self._kept.clear()
