@@ -35,6 +35,10 @@ class Linking:
         """Return the packages that the repository has. It never takes one of these from another."""
         return ()
 
+    def unoffered(self) -> Iterable[Offer]:
+        """Return what another repository could import only by a search path that is set elsewhere."""
+        return ()
+
     def takes(self, offered: list[Offer]) -> Iterable[Offer]:
         """Return those of the others' packages that this repository depends on, or new offers for parts of them."""
         return ()

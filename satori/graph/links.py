@@ -10,6 +10,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from satori.graph.linking import Linking, Offer
@@ -63,7 +64,8 @@ class Links:
     def named_by(self, top: str) -> list[Offer]:
         """Return the others' packages whose names a repository uses, and takes from nowhere."""
         if top not in self._named:
-            offered = [offer for offer in self._offered_to(top) if offer.name not in self.taken_by(top)]
+            taken = self.taken_by(top)
+            offered = [offer for offer in (*self._offered_to(top), *self._unoffered) if offer.name not in taken]
             self._named[top] = self._ask(top, lambda linking: list(linking.names(offered))) if offered else []
         return self._named[top]
 
@@ -119,6 +121,10 @@ class Links:
             self._offers = {each: self._ask(each, lambda own: list(own.offers())) for each in self._repositories}
         own = {offer.name for offer in self._offers[top]}
         return [offer for offers in self._offers.values() for offer in offers if offer.name not in own]
+
+    @cached_property
+    def _unoffered(self) -> list[Offer]:
+        return [each for top in self._repositories for each in self._ask(top, lambda own: list(own.unoffered()))]
 
     def _hosts_of(self, top: str) -> list[str]:
         """Return the projects in whose folders a clone lies. A plugin uses its host without declaring that."""

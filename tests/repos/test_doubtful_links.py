@@ -17,6 +17,7 @@ REPOSITORIES = {
     "by_neither": {"use.py": "import fees\n\n\ndef run():\n    fees.add_tax()\n"},
     "shared": {
         "utils/__init__.py": "def slugify():\n    pass\n\n\ndef unused():\n    pass\n",
+        "src/dates.py": "def today():\n    pass\n",
         "go.mod": "module example.com/money/v2\n",
         "money.go": "package money\n\nfunc Levy() {}\n",
         "package.json": '{"name": "ui", "version": "2.0.0", "private": true}',
@@ -27,6 +28,7 @@ REPOSITORIES = {
     },
     "blog": {
         "post.py": "from utils import slugify\n\nslugify()\n",
+        "feed.py": "import dates\n\ndates.today()\n",
         "go.mod": "module blog\n\nrequire example.com/money v1.3.0\n",
         "main.go": 'package main\n\nimport "example.com/money"\n\nfunc main() { money.Levy() }\n',
         "package.json": '{"dependencies": {"ui": "^1.0.0"}}',
@@ -69,6 +71,7 @@ def test_a_java_class_needs_no_import(joined):
     ("symbol", "place"),
     [
         ("utils/__init__.py::slugify", "post.py:1"),
+        ("src/dates.py::today", "feed.py:3"),
         ("money.go::Levy", "main.go:5"),
         ("index.js::draw", "page.js:1"),
         ("src/lib.rs::charge", "src/main.rs:1"),

@@ -52,6 +52,13 @@ class PythonLinking(Linking):
         is_packaged = bool(self._project.ordinary_homes())
         return [offer._replace(is_alone=is_alone, is_packaged=is_packaged) for offer in found.values()]
 
+    def unoffered(self) -> Iterable[Offer]:
+        packages = set(self._packages())
+        paths = [path for path in sorted(packages) if dirname(path) not in packages]
+        for folder in {join(self._project.root, name) for name in ("", *SOURCE_FOLDERS)} - packages:
+            paths += (path[:-3] for path in self.files.paths_in(folder) if path.endswith(".py"))
+        return [Offer(basename(path), path) for path in paths if basename(path) not in sys.stdlib_module_names]
+
     def takes(self, offered: list[Offer]) -> Iterable[Offer]:
         mentioned = [offer for offer in offered if offer.name.partition(".")[0] in self._imported_words]
         required = required_names(self.files) if mentioned else set()
