@@ -139,7 +139,7 @@ def test_calls_during_a_first_build_are_not_ready(host, repository, hold):
     assert ids(host.client(root).search("fly")) == ["a.py::fly"]
 
 
-def test_an_outline_during_a_first_build_says_that_routes_lack_prefixes(host, repository, hold, monkeypatch):
+def test_an_outline_during_a_first_build_says_that_routes_lack_prefixes(host, repository, hold):
     gate = hold()
     files = {
         "main.py": "import fastapi, shop\napp = fastapi.FastAPI()\napp.include_router(shop.router, prefix='/api')\n",
@@ -147,10 +147,8 @@ def test_an_outline_during_a_first_build_says_that_routes_lack_prefixes(host, re
     }
     root = repository(files)
     client = host.client(root)
-    client.waits(first_build_seconds=0)
-    with monkeypatch.context() as patch:
-        patch.setattr("satori.index.repository.SCAN_SECONDS", 0)  # So small a build is waited for as a scan is.
-        early = client.call("file_outline", file="shop.py")
+    client.waits(first_build_seconds=0, sync_seconds=0)
+    early = client.call("file_outline", file="shop.py")
     assert "ROUTES_PARTIAL" in codes(early) and "GET /cart" in [each["name"] for each in early["symbols"]]
     gate.opened.set()
     later = host.client(root).call("file_outline", file="shop.py")
