@@ -25,6 +25,7 @@ class Table:
     def __init__(self, segments: list[Segment], name: str) -> None:
         self._segments, self._name = segments, name
         self._arrays: dict[tuple[str, int], NDArray[Any]] = {}
+        self._of_base: dict[str, NDArray[Any]] = {}  # The first segment's columns.
         self.starts: list[int] = [0, *accumulate(len(getattr(segment, name)) for segment in segments)]
 
     def __len__(self) -> int:
@@ -44,8 +45,13 @@ class Table:
         return values
 
     def item(self, column: str, row: int) -> int:
+        if 0 <= row < self.starts[1] and column in self._of_base:  # A search reads about a hundred.
+            return int(self._of_base[column].item(row))
         at, row = self.locate(row)
-        return int(self._segments[at].array(self._name, column).item(row))
+        values = self._segments[at].array(self._name, column)
+        if at == 0:
+            self._of_base[column] = values
+        return int(values.item(row))
 
     def locate(self, row: int) -> tuple[int, int]:
         """Return the position of the segment that has this row, and the row within it."""

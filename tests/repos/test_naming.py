@@ -124,9 +124,12 @@ def test_a_bad_group_is_refused_and_a_newer_file_is_left_alone(own_world):
 
 def test_a_session_in_no_repository_gets_ids_that_it_can_paste(world):
     _, one, two = indexed(world, "one", "two")
+    git(one, "add", ".")
+    git(one, "commit", "-qm", "Add jobs")
     client = world.client(world.home, **NO_MODEL)
     for tool, arguments in (
         ("search_codebase", {"query": "only_one"}),
+        ("search_codebase", {"query": "jobs", "scope": "history"}),
         ("search_codebase", {"query": "must:only_one", "groupBy": "line"}),
         ("get_context", {"query": "only_one"}),
         ("call_graph", {"symbol": "only_one"}),

@@ -24,7 +24,8 @@ def history_text(reply: HistoryReply, style: Style, budget: int) -> list[str]:
         return lines
     calls = [style.spell(call) if call else "" for call in (reply.call_for_json, reply.call_for_more)]
     budget -= LAST_LINE_CHARS + sum(map(len, calls))
-    blocks = (_found_text(rank, commit, reply.place.root, budget // 2) for rank, commit in enumerate(reply.commits, 1))
+    own_root = "" if reply.place.is_stand_in else reply.place.root
+    blocks = (_found_text(rank, commit, own_root, budget // 2) for rank, commit in enumerate(reply.commits, 1))
     lines = fitting(blocks, budget)
     unshown = len(reply.commits) - len(lines)
     if any(commit.omitted_symbol_count or commit.unexamined_file_count for commit in reply.commits):
