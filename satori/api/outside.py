@@ -108,6 +108,6 @@ def _unreadable(_: Snapshot) -> dict[tuple[str, str, str], Dependency]:
 
 def _declared(project: Project, call: OutsideCall, problem: str) -> Dependency:
     """Name a package that cannot be read: as its manifest does if the problem is about that one, or by its import."""
-    declared = (each for each in finding.dependencies(project) if each.ecosystem == call.tracing.ecosystem)
+    declared = finding.dependencies(project, call.tracing.ecosystem)
     named = (each for each in declared if problem.startswith(f"{each.name} "))
     return next(named, Dependency(call.origin.module, "", call.tracing.ecosystem))

@@ -310,6 +310,13 @@ class FileIndex:
             self._is_written[name] = any(key in each.derived(listings.written_keys) for each in self._snapshot.segments)
         return self._is_written[name]
 
+    def has_routes(self) -> bool:
+        """Tell whether a file has facts about routes. That saves a scan of all references."""
+        segments = self._listed_segments()
+        return any(
+            self._listed[first + segment.derived(listings.rows_with_routes)].any() for segment, first in segments
+        )
+
     def unparsed(self) -> list[ParsedFile]:
         snapshot = self._snapshot
         return [
@@ -325,9 +332,8 @@ class FileIndex:
         return sorted(map(self.open, rows.tolist()), key=lambda source: source.path)
 
     def holding(self, literal: bytes) -> list[ParsedFile]:
-        chunks = np.fromiter(self._snapshot.chunks_holding(literal), np.int64)
-        files = np.unique(self._snapshot.chunk_files(chunks))
-        found = map(self.open, files[self._listed[files]].tolist())
+        files = (first + row for segment, first in self._listed_segments() for row in segment.files_holding(literal))
+        found = (self.open(file) for file in files if self._listed[file])
         return sorted(found, key=lambda source: source.path)
 
     def captured(self, pattern: re.Pattern[bytes], family: str) -> set[str]:

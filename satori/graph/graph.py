@@ -91,7 +91,8 @@ class Graph:
         """Return a resolver whose values from outside the repository say where they come from."""
         if source.resolver_key not in self._tracers:
             policy_of = partial(_tracing_policy_of, self.files.languages)
-            self._tracers[source.resolver_key] = Resolver(self.files, source, policy_of, Losses())
+            lender = self.resolver(source)
+            self._tracers[source.resolver_key] = Resolver(self.files, source, policy_of, Losses(), lender=lender)
         return self._tracers[source.resolver_key]
 
     def resolvers_seeing(self, source: ParsedFile) -> Iterator[Resolver]:

@@ -66,6 +66,11 @@ def written_keys(segment: Segment) -> set[int]:
     return set(segment.array("uses", "key")[segment.array("uses", "kind") == Use.WRITE.value].tolist())
 
 
+def rows_with_routes(segment: Segment) -> Rows:
+    uses = np.flatnonzero(segment.array("uses", "kind") == Use.ROUTES.value)
+    return segment.first_use.searchsorted(uses, "right") - 1
+
+
 def unparsed_rows(segment: Segment) -> list[int]:
     problems = segment.strings("files", "problem")
     troubled = np.flatnonzero(~problems.empty(len(segment.paths))).tolist()

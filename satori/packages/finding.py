@@ -35,9 +35,9 @@ class _Answer(Struct, frozen=True):
     outcome: Found | Unavailable | Ambiguous
 
 
-def dependencies(project: Project) -> list[Dependency]:
-    """Return the project's direct dependencies, by ecosystem and name."""
-    listed = {each for ecosystem in _ecosystems() for each in ecosystem.dependencies(project)}
+def dependencies(project: Project, only: str = "") -> list[Dependency]:
+    """Return the project's direct dependencies, by ecosystem and name. They may be those of `only` one ecosystem."""
+    listed = {each for ecosystem in _ecosystems(only) for each in ecosystem.dependencies(project)}
     return sorted(listed, key=lambda each: (each.ecosystem, each.name.lower(), each.version))
 
 

@@ -1,10 +1,14 @@
 """Finds the packages that many imports lead to, and keeps what a Python environment has answered."""
 
 import functools
+from typing import TYPE_CHECKING
 
 from satori.packages import finding
 from satori.packages.manifests import Reads, remembered
 from satori.packages.records import Found, Installed, Project, Tree
+
+if TYPE_CHECKING:
+    from satori.packages.ecosystems.python.choosing import Chooser
 
 _UNSURE_VERSIONS = ("", "unknown")  # As while an installer is at work.
 
@@ -19,20 +23,26 @@ class Imports:
         """Answer as `finding.imported` does. Only Python's look-ups are slow enough to keep."""
         if language != "python":
             return finding.imported(self.project, written, language)
+        from satori.packages.ecosystems import python  # Other languages never need it.
+
         sites, kept = self._environment
         if written in kept:
             return kept[written]
-        found = finding.imported(self.project, written, language)
+        found = python.imported(self.project, written, self._chooser)
         if isinstance(found, Installed) and _is_settled_in(found, sites):
             kept[written] = found
         return found
 
     @functools.cached_property
+    def _chooser(self) -> "Chooser":
+        from satori.packages.ecosystems.python.choosing import Chooser
+
+        return Chooser(self.project)
+
+    @functools.cached_property
     def _environment(self) -> tuple[tuple[str, ...], dict[str, Installed]]:
         """A borrowed environment answers only for what the manifests ask, so nothing is kept of it."""
-        from satori.packages.ecosystems.python.choosing import Chooser  # Other languages never need it.
-
-        environment = Chooser(self.project).environment_for(self.project.folders[0])
+        environment = self._chooser.environment_for(self.project.folders[0])
         sites = environment.sites if environment and not environment.is_borrowed else ()
         return sites, _found_in(sites)
 

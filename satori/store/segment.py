@@ -147,13 +147,27 @@ class Segment(Tables, Deriving):
 
     def places_of(self, literal: bytes) -> Iterator[tuple[int, int]]:
         """Yield each chunk in which the literal starts, with the first offset in the text at which it does."""
+        return self._first_places(literal, self.offsets)
+
+    def files_holding(self, literal: bytes) -> list[int]:
+        """Return the files that hold the literal, live or not."""
+        offsets = self._file_offsets
+        places = self._first_places(literal, offsets)
+        return [file for file, position in places if position + len(literal) <= offsets.item(file + 1)]
+
+    @functools.cached_property
+    def _file_offsets(self) -> Rows:
+        return self.offsets[self.first_chunk]
+
+    def _first_places(self, literal: bytes, offsets: Rows) -> Iterator[tuple[int, int]]:
+        """Yield each part of the text, between these offsets, in which the literal starts, with its first place."""
         position = 0
         for start in self.grams.starts_for(literal) if self.grams else range(0, len(self.text), BLOCK_BYTES):
             block = self.text_between(start, start + BLOCK_BYTES + len(literal) - 1)
             while (found := block.find(literal, max(0, position - start))) >= 0:
-                row = int(self.offsets.searchsorted(start + found, "right")) - 1
+                row = int(offsets.searchsorted(start + found, "right")) - 1
                 yield row, start + found
-                position = self.offsets.item(row + 1)
+                position = offsets.item(row + 1)
 
     def symbol(self, row: int) -> Symbol:
         values = [column[row] for column in self._symbol_columns]

@@ -20,6 +20,7 @@ from satori.source.filetypes import stem_of
 
 _QUICK_FILES = 8
 _QUICK_BYTES = 50_000
+_NEAR_BYTES = 120
 _VALUE_KINDS = ("constant", "field", "type")
 _RETURNS = re.compile(rb"\breturn\b|=>")
 _HAS_PATH = re.compile(rb"""["'`][^\s"'`]{0,200}/""")
@@ -34,7 +35,8 @@ def requests_from(graph: Graph, sites: Iterable[Site]) -> Iterator[Edge]:
 
 def requests_to(graph: Graph, route: Vertex) -> Iterator[Edge]:
     for source in _spelling(graph, _words_of(graph, route)):
-        yield from _requests_between(graph, source, route)
+        graph.check_deadline()
+        yield from _edges_to(graph, route, _requests_in(graph, source))
 
 
 def are_requested(graph: Graph, routes: Iterable[Vertex], least: Confidence) -> bool | None:
@@ -51,7 +53,9 @@ def are_requested(graph: Graph, routes: Iterable[Vertex], least: Confidence) -> 
                 is_whole = False
                 continue
             files_left, bytes_left = files_left - 1, bytes_left - size
-            if any(edge.confidence >= least for edge in _requests_between(graph, source, route)):
+            if any(
+                edge.confidence >= least for edge in _edges_to(graph, route, _likeliest_first(graph, source, route))
+            ):
                 return True
     return False if is_whole else None
 
@@ -65,10 +69,20 @@ def _words_of(graph: Graph, route: Vertex) -> set[str]:
     return {word for endpoint in route_table_of(graph.files).of(route.id) for word in spellings_of(endpoint)}
 
 
-def _requests_between(graph: Graph, source: ParsedFile, route: Vertex) -> Iterator[Edge]:
+def _likeliest_first(graph: Graph, source: ParsedFile, route: Vertex) -> Iterator[tuple[Site, Request]]:
+    """Yield the requests that stand just before a word of the route, and then all. Mostly the first is enough."""
     graph.check_deadline()
+    if (_requests_in, source) not in graph.found:
+        text = source.text
+        word = re.compile(b"|".join(re.escape(each.encode()) for each in sorted(_words_of(graph, route))))
+        near = (site for site in source.sites(Use.CALL, Use.NEW) if word.search(text, site.at, site.at + _NEAR_BYTES))
+        yield from RequestReader(graph).requests(near)
+    yield from _requests_in(graph, source)
+
+
+def _edges_to(graph: Graph, route: Vertex, requests: Iterable[tuple[Site, Request]]) -> Iterator[Edge]:
     words = _words_of(graph, route)
-    for site, request in _requests_in(graph, source):
+    for site, request in requests:
         if any(word in request.url.path for word in words):
             yield from (edge for edge in _edges(graph, site, request) if edge.head == route)
 
@@ -131,8 +145,10 @@ def _spelling(graph: Graph, words: set[str]) -> list[ParsedFile]:
                 graph.check_deadline()
                 for source in graph.files.holding(word.encode()):
                     places = [match.start() for match in pattern.finditer(source.text)] if source.spec.clients else []
-                    found |= {source: None} if places else {}
-                    names.update(_constants_at(source, places, _USES_NAME if hops else _HAS_PATH))
+                    if places:
+                        found[source] = None
+                    if places and hops < MAX_HOPS:
+                        names.update(_constants_at(source, places, _USES_NAME if hops else _HAS_PATH))
             patterns = {name: _name(name) for name in names - seen}
             seen |= names
         graph.found[key] = sorted(found, key=lambda source: source.path)

@@ -4,7 +4,6 @@ import functools
 import re
 
 from satori.extract.expressions import last_name
-from satori.extract.routes.facts import FACTS_KEY
 from satori.extract.uses import Use
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Site
@@ -29,7 +28,7 @@ class Glance:
 
     @functools.cached_property
     def _has_routes(self) -> bool:
-        return bool(len(self._files.uses_named(FACTS_KEY, Use.ROUTES)[0]))
+        return self._files.has_routes()
 
     def may_send(self, site: Site) -> bool:
         source = site.source

@@ -13,7 +13,7 @@ from satori.graph.requests.reader import Request
 from satori.graph.requests.services import Services, singular, telling
 from satori.graph.requests.urls import Url, words_of
 from satori.graph.resolving.project import shared_parts
-from satori.graph.routes.patterns import Fit, Pattern, fit_of
+from satori.graph.routes.patterns import Fit, Pattern, fit_of, served_pattern
 from satori.graph.routes.table import Endpoint, RouteTable
 from satori.source.filetypes import stem_of
 
@@ -51,7 +51,7 @@ class _Match(NamedTuple):
 
 def spellings_of(endpoint: Endpoint) -> set[str]:
     """Return the ways to write the last word of a route's path. A request for the route must have one of them."""
-    words = Pattern(endpoint.path).literals
+    words = served_pattern(endpoint.path, endpoint.takes_format).literals
     return {words[-1], words[-1].lower(), words[-1].capitalize()} if words else set()
 
 

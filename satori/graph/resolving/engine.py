@@ -24,7 +24,11 @@ class Family:
     They share a memo, so that a cycle of look-ups ends even if it passes through several languages.
     """
 
-    def __init__(self, files: FileIndex, policy_of: PolicyLookup, keeps_slots: bool) -> None:
+    def __init__(
+        self, files: FileIndex, policy_of: PolicyLookup, keeps_slots: bool, lender: Family | None = None
+    ) -> None:
+        """With a `lender`, it uses that family's project models, and so what they have read."""
+        self.lender = lender
         self.files = files
         self.keeps_slots = keeps_slots
         self.memo = Memo()
@@ -45,6 +49,7 @@ class Family:
         for engine in self.by_realm.values():
             vars(engine.policy).clear()
             engine.evaluators = {}
+            engine.lent_project = None
         self.by_realm.clear()
 
 
@@ -61,6 +66,7 @@ class Engine:
         self.once = self.memo.once
         self.kept = self.memo.kept
         self._by_realm = family.by_realm
+        self.lent_project = family.lender.engine(language, top).policy.project if family.lender else None
         self.policy = policy(self)
         self.evaluators = self.policy.evaluators()
 

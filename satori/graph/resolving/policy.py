@@ -53,7 +53,7 @@ class Policy:
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self.project = self.project_model(engine.files, engine.memo)
+        self.project: ProjectModel = engine.lent_project or self.project_model(engine.files, engine.memo)
 
     # Scopes
 

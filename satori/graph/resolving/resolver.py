@@ -38,9 +38,13 @@ class Resolver:
         losses: Losses,
         keeps_slots: bool = False,
         top: str | None = None,
+        lender: "Resolver | None" = None,
     ) -> None:
-        """It answers for the files that have the `resolver_key` of `source`, or as the repository `top` sees them."""
-        family = Family(files, policy_of, keeps_slots)
+        """It answers for the files that have the `resolver_key` of `source`, or as the repository `top` sees them.
+
+        A `lender`, which must last as long, shares its project models.
+        """
+        family = Family(files, policy_of, keeps_slots, lender._engine.family if lender else None)
         self._engine = family.engine(source.language, source.top if top is None else top)
         self._policy = self._engine.policy
         self._losses = losses

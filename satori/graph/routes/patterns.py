@@ -11,7 +11,8 @@ _REST, _PARAMETER, _TYPED, _LITERAL = range(4)
 
 _GROUP = r"\((?:[^()\\]|\\.|\((?:[^()\\]|\\.|\((?:[^()\\]|\\.)*+\))*+\))*+\)"
 _TOKEN = re.compile(
-    rf"""(?P<unknown>/?\{{\?[\w.]*+\}}/?)
+    rf"""(?P<word>[\w-]+(?!\?))
+    |(?P<unknown>/?\{{\?[\w.]*+\}}/?)
     |(?P<end>\{{\$\}})
     |(?P<optional>\((?=[/.]:?[:*]?\w|:\w)(?:[^()]|{_GROUP})*+\)(?![?*+])|\{{[/.](?:[^{{}}]|\{{[^{{}}]*+\}})*+\}})
     |(?P<parameter>/?(?:
@@ -70,7 +71,9 @@ class Pattern:
 
     def _add(self, token: re.Match[str]) -> None:
         written = token[0]
-        if token["text"]:
+        if token["word"]:
+            self._append(re.escape(written), written, _LITERAL)
+        elif token["text"]:
             character = token["text"][-1]
             self._append(re.escape(character) + (token["maybe"] or ""), character, _LITERAL)
         elif token["unknown"]:
@@ -132,6 +135,12 @@ class Pattern:
             return False
         compiled = _compiled(f"{'.*' if anywhere else ''}{self._expression}/?")
         return compiled is not None and bool(compiled.fullmatch(shape) or compiled.fullmatch(f"{shape}/"))
+
+
+@functools.lru_cache(maxsize=4096)
+def served_pattern(path: str, takes_format: bool) -> Pattern:
+    """Each edit makes a new table of routes, in which nearly all paths are as they were."""
+    return Pattern(path, takes_format)
 
 
 @functools.lru_cache(maxsize=2048)

@@ -18,7 +18,7 @@ from satori.graph.routes.handlers import Handlers
 from satori.graph.routes.mounts import Mounts
 from satori.graph.routes.names import all_facts
 from satori.graph.routes.origins import Origins
-from satori.graph.routes.patterns import Fit, Pattern, fit_of
+from satori.graph.routes.patterns import Fit, Pattern, fit_of, served_pattern
 from satori.store.snapshot import Snapshot
 
 _MAX_NAMES = 8
@@ -86,7 +86,7 @@ class RouteTable:
 
     @functools.cached_property
     def patterns(self) -> list[Pattern]:
-        return [Pattern(endpoint.path, endpoint.takes_format) for endpoint in self.endpoints]
+        return [served_pattern(endpoint.path, endpoint.takes_format) for endpoint in self.endpoints]
 
 
 def _best_first(found: list[RouteMatch]) -> list[RouteMatch]:

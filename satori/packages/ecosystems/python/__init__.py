@@ -37,8 +37,9 @@ def named(project: Project, name: str) -> Found | None:
     return _with_others(project, found) if isinstance(found, Installed) and is_open else found
 
 
-def imported(project: Project, written: str) -> Found | None:
-    return _find(project, written, lambda scope: scope.imported(written))
+def imported(project: Project, written: str, chooser: Chooser | None = None) -> Found | None:
+    """Several look-ups of one call may share a `chooser`."""
+    return _find(project, written, lambda scope: scope.imported(written), chooser)
 
 
 def holding(project: Project, path: str) -> tuple[Installed, str] | None:
@@ -67,13 +68,15 @@ def _has_file(package: Installed, file: str) -> bool:
     return any(isinstance(part, Tree) and os.path.isfile(f"{part.folder}/{file}") for part in package.parts)
 
 
-def _find(project: Project, name: str, look: Callable[[Scope], Found | None]) -> Found | None:
+def _find(
+    project: Project, name: str, look: Callable[[Scope], Found | None], chooser: Chooser | None = None
+) -> Found | None:
     """Look in the project's own environments, and only then in a borrowed one."""
     if not _NAME.fullmatch(name):
         return None
     scopes: list[Scope] = []
     tried = set()
-    for scope in _scopes(project):
+    for scope in _scopes(project, chooser):
         is_meant = not scopes and scope.folder != project.root and is_within(project.folders[0], scope.folder)
         scopes.append(scope)
         if scope.environment not in tried and (scope.is_own or (is_meant and scope.asks_for(name))):
@@ -103,9 +106,9 @@ def _with_others(project: Project, found: Installed) -> Found:
     )
 
 
-def _scopes(project: Project) -> Iterator[Scope]:
+def _scopes(project: Project, chooser: Chooser | None = None) -> Iterator[Scope]:
     """Yield the project's folders that have Python in them, the likeliest first."""
-    chooser = Chooser(project)
+    chooser = chooser or Chooser(project)
     sites: dict[str, Site] = {}
     has_any = False
     for folder in project.folders:
