@@ -105,6 +105,8 @@ class RequestReader:
         return Request(sent.method, url, sent.written) if sent and url else None
 
     def _sent(self, site: Site, depth: int) -> _Sent | None:
+        if self._glance.needs_wrapper(site) and not self._wrapper_called(site, depth):
+            return None
         code = self._values.code_of(site.source)
         if code is None:
             return None
@@ -157,10 +159,7 @@ class RequestReader:
         return _Sent(method, _on_base(base, written), written, " ".join([*call.names[:-1], third_party_of(holder)]))
 
     def _through_wrapper(self, site: Site, call: Call, arguments: Arguments, depth: int) -> _Sent | None:
-        if depth >= _MAX_WRAPPERS or not (arguments.positional or arguments.named):
-            return None
-        targets = [each.vertex for each in self._graph.resolve(site).targets if each.confidence >= Confidence.LIKELY]
-        wrapper = self._wrapper(targets[0], depth) if len(targets) == 1 else None
+        wrapper = self._wrapper_called(site, depth) if arguments.positional or arguments.named else None
         if wrapper is None:
             return None
         positional = call.inside.arguments().positional
@@ -172,6 +171,12 @@ class RequestReader:
         text = _on_base(wrapper.base, written) + wrapper.ending
         client = " ".join([wrapper.client, *call.names[:-1]])
         return _Sent(wrapper.method if method is None else method, text, written, client)
+
+    def _wrapper_called(self, site: Site, depth: int) -> _Wrapper | None:
+        if depth >= _MAX_WRAPPERS:
+            return None
+        targets = [each.vertex for each in self._graph.resolve(site).targets if each.confidence >= Confidence.LIKELY]
+        return self._wrapper(targets[0], depth) if len(targets) == 1 else None
 
     def _wrapper(self, function: Vertex, depth: int) -> _Wrapper | None:
         key = _Wrapper, function, depth

@@ -7,7 +7,7 @@ VERB = "(?P<verb>(?i:get|post|put|patch|delete|head|options))"
 
 
 class ClientRules(Struct, frozen=True, kw_only=True):
-    """Each field is a pattern. Those of calls match the end of a callee, with a dot between its names."""
+    """Each field is a pattern. Those of calls match the end of a callee, of at most two names with a dot between."""
 
     # Calls that make a request
     verbs: str = rf"_*{VERB}"  # Its name says the method, in the group `verb`.
