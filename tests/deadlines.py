@@ -13,7 +13,7 @@ SECONDS = 60
 DEADLINES = {
     "satori.api.context": ["RESOLVE_SECONDS", "SURVEY_SECONDS"],
     "satori.api.graph": ["RESOLVE_SECONDS", "WALK_SECONDS"],
-    "satori.api.history": ["COMPARING_SECONDS", "FOLLOWING_SECONDS"],
+    "satori.api.commit_symbols": ["COMPARING_SECONDS", "FOLLOWING_SECONDS"],
     "satori.api.impact": ["FURTHER_SECONDS", "TESTS_SECONDS", "TOTAL_SECONDS"],
     "satori.api.leftovers": ["SECONDS"],
     "satori.api.notes.mentions": ["ASIDE_SECONDS"],

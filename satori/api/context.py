@@ -14,11 +14,12 @@ from satori.api.actor import Actor, Permission
 from satori.api.edges import warn_of_losses
 from satori.api.lead_records import PackageFrames
 from satori.api.mentions import Shown, mention_notes, size_of_mentions
+from satori.api.pages import MAX_RESULTS
 from satori.api.ranker import Ranker
 from satori.api.replies import Header, Place, Reply, labelled, warning_lines
 from satori.api.repos import ReposArgument, locate_with
 from satori.api.requests import MAX_QUERY_CHARS, PackageArgument, PathArgument, Request
-from satori.api.search import MAX_RESULTS, package_frames
+from satori.api.search import package_frames
 from satori.api.unindexed import is_whole, warn_of_matches
 from satori.api.view import RepoView
 from satori.api.workspace import Workspace

@@ -1,17 +1,16 @@
-"""Searches one repository or several, and gives further pages of the same results."""
+"""Searches one repository or several."""
 
 import functools
 import time
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec import Meta
 
-from satori.api.access import require_reach
 from satori.api.actor import Actor, Permission
 from satori.api.commits import HistoryReply
 from satori.api.line_replies import DEFAULT_LINES, MAX_LINES, LinePage, LinesReply
-from satori.api.mentions import Shown, mention_notes
+from satori.api.mentions import mention_notes
+from satori.api.pages import MAX_RESULTS, Page, page_of, shown_on
 from satori.api.ranker import Ranker
 from satori.api.replies import Header, Place, Record, Reply
 from satori.api.repos import ReposArgument, locate_with
@@ -22,7 +21,7 @@ from satori.api.unindexed import is_whole
 from satori.api.view import RepoView
 from satori.api.workspace import Workspace
 from satori.core.errors import Invalid, NextCall
-from satori.core.ids import Lines, Locator, RepoId, SymbolId
+from satori.core.ids import SymbolId
 from satori.search.exact.frames import installed_frames
 from satori.search.previews import Highlight, highlights_of
 from satori.search.query.literals import LiteralFilter
@@ -31,7 +30,6 @@ from satori.search.ranking.ranking import Ranked
 from satori.search.rerank.reranker import RerankReport
 from satori.search.results import Result, has_routes, results_of, source_of
 from satori.search.unindexed import Unindexed
-from satori.source.reading import is_unchanged
 from satori.store.segment import ReferencesPending
 from satori.store.snapshot import Snapshot
 
@@ -39,7 +37,6 @@ if TYPE_CHECKING:
     from satori.api.lead_records import PackageFrames
 
 DEFAULT_RESULTS = 20
-MAX_RESULTS = 200
 
 _QUERY = (
     "Plain words, a name, a path or an error message. Optional filters: lang:python path:src/api -path:tests "
@@ -70,44 +67,6 @@ class SearchRequest(Request):
     @property
     def lists_lines(self) -> bool:
         return self.group_by == "line" and self.scope != "history"
-
-
-class ContinueRequest(Request):
-    handle: Annotated[str, Meta(max_length=100, description="From the search's reply.")]
-    offset: Annotated[int, Meta(ge=0, description="The first result to show, from 0.")]
-    limit: Annotated[int, Meta(ge=1, le=MAX_RESULTS, description="Default 8.")] = 8
-    path: Annotated[PathArgument, Meta(description="Not needed: the handle knows its repository.")] = "."
-
-
-class Hit(Struct):
-    file: str
-    locator: Locator
-    symbol_id: SymbolId
-    name: str
-    kind: str
-    language: str
-    score: float
-    preview: str
-    is_stale: bool  # Its file has changed since it was indexed.
-    signals: dict[str, float] | None = None
-    source: str = ""  # All its lines, if it is clearly the answer.
-
-
-class Page(Reply):
-    handle: str
-    hits: list[Hit]
-    offset: int
-    total: int  # Of all pages.
-    omitted: int  # Results past the search's limit.
-    is_whole: bool  # Nothing outside the index matched, or went unsearched.
-    wider_call: NextCall | None  # The same search with a higher limit, if that would find more.
-
-    @property
-    def end(self) -> int:
-        return self.offset + len(self.hits)
-
-    def call_from(self, offset: int) -> NextCall:
-        return NextCall("continue_search", {"handle": self.handle, "offset": offset})
 
 
 class Debug(Record):
@@ -183,7 +142,7 @@ def _ranked(
     frozen.warnings = header.lacking_repositories
     handle = workspace.result_sets.freeze(frozen, functools.partial(_later_results, repo, highlights, literals, later))
     total = len(results) + len(later)
-    page = _page(header, frozen, handle, 0, request.disclosure_limit, total, check_files=repo.is_stale)
+    page = page_of(header, frozen, handle, 0, request.disclosure_limit, total, check_files=repo.is_stale)
     lists_places = options.by_file or literals is not None
     if page.hits and not page.hits[0].is_stale and not lists_places:
         page.hits[0].source = source_of(snapshot, ranking.results[0])
@@ -202,7 +161,7 @@ def _ranked(
         )
 
     header.warn_of_guesses(guessed_encodings)
-    mention_notes(workspace, actor, request, header, _shown(page), repo)
+    mention_notes(workspace, actor, request, header, shown_on(page), repo)
     all_ids = [result.symbol_id for result in results] if request.include_result_index else []
     return SearchReply(header, request, page, all_ids, found.outside, debug, package_frames(actor, repo, query))
 
@@ -230,33 +189,6 @@ def _later_results(
     repo: RepoView, highlights: list[Highlight], literals: LiteralFilter | None, ranked: list[Ranked]
 ) -> list[Result]:
     return _addressed(repo, results_of(repo.snapshot, highlights, literals, ranked))
-
-
-def continue_search(workspace: Workspace, actor: Actor, request: ContinueRequest) -> Page:
-    actor.require(Permission.READ)
-    frozen = workspace.result_sets.thaw(request.handle)
-    for root in (frozen.root, *frozen.generations):
-        require_reach(actor, root)
-    place = Place(RepoId(frozen.root), repos=frozen.repos, package=frozen.package)
-    with Header(place) as header:
-        if package := frozen.package:  # Its files are compared with those that are installed now.
-            path = package.path or ("." if actor.folders.find_root() == frozen.root else frozen.root)
-            now = locate_with(actor, path, (), package=package.written).place
-            header.place = replace(place, installed=now and now.installed)
-        header.generation, header.generations = frozen.generation, frozen.generations
-        header.others = [Place(root) for root in frozen.generations if root != frozen.root]
-        header.warnings += frozen.warnings
-        total = len(frozen.results)
-        if request.offset > total:
-            raise Invalid(f"`offset` is past the end: this search has {total} results. Give a smaller one.")
-        if frozen.stale:
-            header.warn(
-                "STALE", "This search was answered from before the latest edits. Repeat it for a current answer."
-            )
-        page = _page(header, frozen, request.handle, request.offset, request.limit, total, check_files=True)
-        own = [each for each in _shown(page) if not each.file.startswith("/")]
-        mention_notes(workspace, actor, request, header, own, None)
-        return page
 
 
 def _by_urgency(snapshot: Snapshot, request: SearchRequest, ranked: list[Ranked]) -> tuple[list[Ranked], list[Ranked]]:
@@ -302,39 +234,3 @@ def _lines(workspace: Workspace, actor: Actor, request: SearchRequest, query: Qu
     reply = search_lines(repo, query, test, page, header)
     mention_notes(workspace, actor, request, header, reply.shown, repo)
     return reply
-
-
-def _page(
-    header: Header, frozen: ResultSet, handle: str, offset: int, limit: int, total: int, check_files: bool
-) -> Page:
-    hits = [_hit(header, frozen, result, check_files) for result in frozen.results[offset : offset + limit]]
-    page = Page(header, handle, hits, offset, total, frozen.omitted, frozen.is_whole, frozen.wider_call)
-    if page.end < page.total:
-        header.next_call = page.call_from(page.end)
-    return page
-
-
-def _hit(header: Header, frozen: ResultSet, result: Result, check_file: bool) -> Hit:
-    """A changed file keeps its preview only if the search was made before the change."""
-    is_stale = check_file and not _is_unchanged(header, result)
-    return Hit(
-        result.file,
-        Lines(result.start_line, result.end_line),
-        result.symbol_id,
-        result.name,
-        result.kind,
-        result.language,
-        result.score,
-        "" if is_stale and frozen.stale else result.preview(frozen.highlights),
-        is_stale,
-    )
-
-
-def _is_unchanged(header: Header, result: Result) -> bool:
-    if header.place and header.place.installed:
-        return header.place.installed.has(result.file, result.digest)
-    return is_unchanged(*header.split(result.file), result.language, result.digest)
-
-
-def _shown(page: Page) -> list[Shown]:
-    return [Shown(hit.file, hit.locator, hit.symbol_id) for hit in page.hits]

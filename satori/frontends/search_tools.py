@@ -1,6 +1,7 @@
 """The tools that search. They stand apart so that a host's first search need not wait for the others' imports."""
 
-from satori.api.search import ContinueRequest, SearchRequest, continue_search, search_codebase
+from satori.api.pages import ContinueRequest, continue_search
+from satori.api.search import SearchRequest, search_codebase
 from satori.frontends.render.search import page_json, page_text, search_chars, search_json, search_text
 from satori.frontends.tool import PACKAGE_HINT, PATH_HINT, REPOS_HINT, Tool, by_name
 

@@ -8,7 +8,8 @@ import msgspec
 
 from satori.api.commits import HistoryReply
 from satori.api.line_replies import LinesReply
-from satori.api.search import Hit, Page, SearchReply
+from satori.api.pages import Hit, Page
+from satori.api.search import SearchReply
 from satori.core.wording import count, fitting, size_of
 from satori.frontends.render.history import history_json, history_text
 from satori.frontends.render.lines import lines_json, lines_text

@@ -67,7 +67,7 @@ class Engine:
         self.kept = self.memo.kept
         self._by_realm = family.by_realm
         self.lent_project = family.lender.engine(language, top).policy.project if family.lender else None
-        self.policy = policy(self)
+        self.policy: Policy = policy(self)
         self.evaluators = self.policy.evaluators()
 
     def of(self, source: ParsedFile) -> Engine:

@@ -12,7 +12,7 @@ from satori.graph.file_index import FileIndex
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.losses import Cause, Loss, Losses
 from satori.graph.resolving import calls, members
-from satori.graph.resolving.engine import Family, PolicyLookup
+from satori.graph.resolving.engine import Engine, Family, PolicyLookup
 from satori.graph.resolving.targets import Resolution, Target
 from satori.graph.resolving.values import NOT_KNOWN, Function, Value, Values
 
@@ -45,7 +45,7 @@ class Resolver:
         A `lender`, which must last as long, shares its project models.
         """
         family = Family(files, policy_of, keeps_slots, lender._engine.family if lender else None)
-        self._engine = family.engine(source.language, source.top if top is None else top)
+        self._engine: Engine = family.engine(source.language, source.top if top is None else top)
         self._policy = self._engine.policy
         self._losses = losses
         self.constructor_name = self._policy.constructor_name
