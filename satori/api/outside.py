@@ -88,7 +88,7 @@ class _Importer:
             found = self._imports.find(written, call.language)
         except Unavailable as error:
             problem = str(error)
-            key = self._imports.project.folders[0], written, problem
+            key = self.place.root, written, problem
             if key not in self._unreadable:
                 self._unreadable[key] = _declared(self._imports.project, call, problem)
             return _Provider(self._unreadable[key], problem)
@@ -102,7 +102,7 @@ def _spellings(_: Snapshot) -> dict[tuple[str, Dependency], str]:
 
 
 def _unreadable(_: Snapshot) -> dict[tuple[str, str, str], Dependency]:
-    """Naming one reads every manifest. An install changes its problem, which is part of the key."""
+    """Naming one reads every manifest. Its problem is in the key: that names the folder, and an install changes it."""
     return {}
 
 

@@ -14,7 +14,7 @@ from satori.graph.requests.reader import Request, RequestReader
 from satori.graph.requests.texts import MAX_HOPS
 from satori.graph.requests.urls import without_named_words
 from satori.graph.requests.values import NAMES_URL
-from satori.graph.resolving.project import shared_parts
+from satori.graph.resolving.project import upwards
 from satori.graph.routes.table import Endpoint, route_table_of
 from satori.source.filetypes import stem_of
 
@@ -45,7 +45,7 @@ def are_requested(graph: Graph, routes: Iterable[Vertex], least: Confidence) -> 
     is_whole = True
     for route in routes:
         sources = _spelling(graph, _words_of(graph, route))
-        for source in sorted(sources, key=partial(_distance, route.source)):
+        for source in _nearest_first(route.source, sources):
             size = len(source.text)
             if not files_left:
                 return None
@@ -60,9 +60,16 @@ def are_requested(graph: Graph, routes: Iterable[Vertex], least: Confidence) -> 
     return False if is_whole else None
 
 
-def _distance(home: ParsedFile, source: ParsedFile) -> tuple[bool, bool, int]:
+def _nearest_first(home: ParsedFile, sources: list[ParsedFile]) -> list[ParsedFile]:
     """Put first the likeliest clients: other repositories, and then the files that name the route's or are near it."""
-    return source.top == home.top, stem_of(home.path) not in source.path, -shared_parts(home.path, source.path)
+    stem = stem_of(home.path)
+    above = [f"{each}/" for each in upwards(home.path) if each]
+
+    def distance(source: ParsedFile) -> tuple[bool, bool, int]:
+        shared_parts = sum(map(f"{source.path}/".startswith, above))
+        return source.top == home.top, stem not in source.path, -shared_parts
+
+    return sorted(sources, key=distance)
 
 
 def _words_of(graph: Graph, route: Vertex) -> set[str]:
