@@ -59,6 +59,7 @@ class Engine:
     def __init__(self, family: Family, policy: type[Policy], language: str, top: str) -> None:
         self.family = family
         self.top = top
+        self._language = language
         self.files = family.files.seen_from(top, language)
         # Reading a field, a constant or a property usually gives only its value. With this it also gives the `Slot`.
         self.keeps_slots = family.keeps_slots
@@ -73,6 +74,10 @@ class Engine:
     def of(self, source: ParsedFile) -> Engine:
         """Return the engine of a file. It is this one, unless languages or repositories meet."""
         return self._by_realm.get(source.realm) or self.family.engine(source.language, source.top)
+
+    def is_of(self, source: ParsedFile) -> bool:
+        """Tell whether it is a file's engine, without loading the policy of an unrelated language."""
+        return source.family == self.files.languages(self._language).family and self.of(source) is self
 
     def in_language(self, language: str) -> Engine:
         """Return the engine of another of the family's languages, in the same repository."""

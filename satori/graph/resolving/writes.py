@@ -84,7 +84,7 @@ def _owners(engine: Engine, write: Site) -> Values:
 
 def _writes(engine: Engine, name: str, with_tests: bool) -> list[Site]:
     sites = engine.files.sites_named(name, Use.WRITE)
-    named = (site for site in sites if last_name(site.expression) == name and engine.of(site.source) is engine)
+    named = (site for site in sites if last_name(site.expression) == name and engine.is_of(site.source))
     return [site for site in named if with_tests or not Vertex(site.source).is_test]
 
 
