@@ -30,7 +30,6 @@ from satori.graph.files import Vertex
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.outside import outside_calls
 from satori.graph.relations import RELATIONS
-from satori.graph.requests.edges import are_requested
 from satori.graph.walk import Walk, batches_of, walk
 from satori.source.ids import split_id
 
@@ -142,7 +141,6 @@ def _neighbourhood(repo: RepoView, graph: Graph, header: Header, start: Vertex, 
     walks = _walk(graph, start, request)
     reply = _reply(header, request, start, walks, _exports(repo, graph, start, request))
     reply.symbol_id = repo.address_of(start.id)
-    _note_requests(graph, walks, reply)
     if any(found.out_of_time for found in walks):
         message = f"Resolving stopped after {RESOLVE_SECONDS} s, so edges are missing and counts are low."
         header.warn("GRAPH_PARTIAL", message)
@@ -158,17 +156,6 @@ def _neighbourhood(repo: RepoView, graph: Graph, header: Header, start: Vertex, 
     )
     header.next_call = next(filter(None, calls), None)
     return reply
-
-
-def _note_requests(graph: Graph, walks: list[Walk], reply: GraphReply) -> None:
-    """A handler's clients are two steps away, behind its route. Whoever asks for its callers means them, too."""
-    request = reply.request
-    if request.depth == 1 and request.relation == "calls" and walks[0].inward and reply.kind != "file":
-        routes = dict.fromkeys(edge.tail for edge in walks[0].edges if edge.tail.kind == "route")
-        try:
-            reply.sides[0].has_requests = are_requested(graph, routes, request.least or Confidence.POSSIBLE)
-        except OutOfTime:
-            reply.sides[0].has_requests = None
 
 
 def _walk(graph: Graph, start: Vertex, request: GraphRequest) -> list[Walk]:

@@ -72,7 +72,6 @@ class Side(Struct):
     unfollowed_count: int
     unresolved_count: int  # References that are left for later pages. With any, the counts above are lower bounds.
     weaker: WeakerEdges | None
-    has_requests: bool | None = False  # A caller is a route that has requests. It is None if that is not known.
 
 
 class GraphReply(Reply):
@@ -117,7 +116,10 @@ class GraphReply(Reply):
         return self._call(side, side.edge_count + side.weaker.edge_count, minConfidence=side.weaker.least)
 
     def call_for_requests(self, side: Side) -> NextCall | None:
-        return None if side.has_requests is False else self._call(side, side.edge_count, depth=2)
+        """Lead on to a handler's clients, which are behind its route. Looking for them here would slow each reply."""
+        is_handler = side.is_inward and self.kind != "file" and any(edge.kind == "route" for edge in side.edges)
+        is_wanted = is_handler and self.request.depth == 1 and self.request.relation == "calls"
+        return self._call(side, side.edge_count, depth=2) if is_wanted else None
 
     def call_for_references(self, side: Side) -> NextCall | None:
         """Lead on to the other uses of a symbol that has no callers, or whose callers are the least of its uses."""

@@ -93,7 +93,7 @@ class _Importer:
                 self._unreadable[key] = _declared(self._imports.project, call, problem)
             return _Provider(self._unreadable[key], problem)
         if found is None:
-            return _Provider(None, "No manifest of this project names it, and no installed package has it.")
+            return _Provider(None, "No installed package has this import.")
         return _Provider(found.dependency)
 
 

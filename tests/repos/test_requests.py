@@ -442,11 +442,8 @@ def test_a_request_goes_to_the_service_that_is_meant(joined):
 
 def test_the_callers_of_a_handler_lead_on_to_its_requests(joined):
     reply = joined.ask("call_graph", "shop/main.py::get_order", direction="callers")
-    assert reply["routeRequests"] == "found"
     assert reply["recommendedNextAction"]["args"]["depth"] == 2
-    assert "routeRequests" not in joined.ask("call_graph", "shop/main.py::anything", direction="callers")
-    among_many = joined.ask("call_graph", "shop/main.py::drop_orders", direction="callers")
-    assert among_many["routeRequests"] == "unknown"
+    assert "recommendedNextAction" not in joined.ask("call_graph", "shop/main.py::load", direction="callers")
 
 
 def test_walks_and_paths_pass_through_a_request(joined):

@@ -38,8 +38,6 @@ def graph_json(reply: GraphReply | PathsReply, _style: Style) -> Json:
     }
     if reply.unresolved_count:
         fields["unresolvedCount"] = reply.unresolved_count
-    if (has_requests := reply.sides[0].has_requests) is not False:
-        fields["routeRequests"] = "found" if has_requests else "unknown"
     if reply.outside:
         fields["outside"] = rooted(reply.header, reply.outside)
     if reply.omitted_outside_count:
@@ -163,7 +161,7 @@ def _what_is_missing(reply: GraphReply, side: Side, shown: int, style: Style) ->
         remedy = f"To go further: {style.spell(further)}" if further else "Ask about one of them."
         yield f"{at_least}{count(side.unfollowed_count, 'symbol')} not followed further. {remedy}"
     if call := reply.call_for_requests(side):
-        yield f"Its route {'has' if side.has_requests else 'may have'} HTTP requests. To list them: {style.spell(call)}"
+        yield f"For any HTTP requests to its route: {style.spell(call)}"
     if call := reply.call_for_references(side):
         yield f"For every place that names it: {style.spell(call)}"
     if call := reply.call_for_more(side, shown):

@@ -44,5 +44,7 @@ def _blocks(callees: list[OutsideCallee], style: Style) -> Iterator[str]:
 def _heading(first: OutsideCallee, names: int, style: Style) -> str:
     where = f"In {title_of(first.package)}" if first.package else "In an unknown package"
     if first.call is None:
+        if first.package and first.problem.startswith(first.package.name):
+            return first.problem[:_MAX_PROBLEM_CHARS]
         return f"{where}: {first.problem[:_MAX_PROBLEM_CHARS]}"
     return f"{where}, {'each opened like' if names > 1 else 'opened by'} {style.spell(first.call)}"

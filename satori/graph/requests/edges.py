@@ -6,7 +6,7 @@ from functools import partial
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use
-from satori.graph.edges import Confidence, Edge
+from satori.graph.edges import Edge
 from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.graph import Graph
 from satori.graph.requests.matching import Matcher, spellings_of
@@ -14,13 +14,8 @@ from satori.graph.requests.reader import Request, RequestReader
 from satori.graph.requests.texts import MAX_HOPS
 from satori.graph.requests.urls import without_named_words
 from satori.graph.requests.values import NAMES_URL
-from satori.graph.resolving.project import upwards
 from satori.graph.routes.table import Endpoint, route_table_of
-from satori.source.filetypes import stem_of
 
-_QUICK_FILES = 8
-_QUICK_BYTES = 50_000
-_NEAR_BYTES = 120
 _VALUE_KINDS = ("constant", "field", "type")
 _RETURNS = re.compile(rb"\breturn\b|=>")
 _HAS_PATH = re.compile(rb"""["'`][^\s"'`]{0,200}/""")
@@ -39,52 +34,8 @@ def requests_to(graph: Graph, route: Vertex) -> Iterator[Edge]:
         yield from _edges_to(graph, route, _requests_in(graph, source))
 
 
-def are_requested(graph: Graph, routes: Iterable[Vertex], least: Confidence) -> bool | None:
-    """Tell whether one of some routes has a request. Return None if a quick look does not settle that."""
-    files_left, bytes_left = _QUICK_FILES, _QUICK_BYTES
-    is_whole = True
-    for route in routes:
-        sources = _spelling(graph, _words_of(graph, route))
-        for source in _nearest_first(route.source, sources):
-            size = len(source.text)
-            if not files_left:
-                return None
-            if size > bytes_left:
-                is_whole = False
-                continue
-            files_left, bytes_left = files_left - 1, bytes_left - size
-            if any(
-                edge.confidence >= least for edge in _edges_to(graph, route, _likeliest_first(graph, source, route))
-            ):
-                return True
-    return False if is_whole else None
-
-
-def _nearest_first(home: ParsedFile, sources: list[ParsedFile]) -> list[ParsedFile]:
-    """Put first the likeliest clients: other repositories, and then the files that name the route's or are near it."""
-    stem = stem_of(home.path)
-    above = [f"{each}/" for each in upwards(home.path) if each]
-
-    def distance(source: ParsedFile) -> tuple[bool, bool, int]:
-        shared_parts = sum(map(f"{source.path}/".startswith, above))
-        return source.top == home.top, stem not in source.path, -shared_parts
-
-    return sorted(sources, key=distance)
-
-
 def _words_of(graph: Graph, route: Vertex) -> set[str]:
     return {word for endpoint in route_table_of(graph.files).of(route.id) for word in spellings_of(endpoint)}
-
-
-def _likeliest_first(graph: Graph, source: ParsedFile, route: Vertex) -> Iterator[tuple[Site, Request]]:
-    """Yield the requests that stand just before a word of the route, and then all. Mostly the first is enough."""
-    graph.check_deadline()
-    if (_requests_in, source) not in graph.found:
-        text = source.text
-        word = re.compile(b"|".join(re.escape(each.encode()) for each in sorted(_words_of(graph, route))))
-        near = (site for site in source.sites(Use.CALL, Use.NEW) if word.search(text, site.at, site.at + _NEAR_BYTES))
-        yield from RequestReader(graph).requests(near)
-    yield from _requests_in(graph, source)
 
 
 def _edges_to(graph: Graph, route: Vertex, requests: Iterable[tuple[Site, Request]]) -> Iterator[Edge]:
