@@ -63,8 +63,9 @@ class _Importer:
         holders = (part for part in repo.parts if file.startswith(repo.prefix_of(part)))
         part = max(holders, key=lambda part: len(part.place.root), default=repo)
         place = self.place = replace(part.place, within=posixpath.dirname(file.removeprefix(repo.prefix_of(part))))
-        project = project_importing(actor, place, file) if place.package else project_of(actor, place, part.watch_epoch)
+        project = project_importing(actor, place, file) if place.package else project_of(actor, place, part.snapshot)
         self._actor = actor
+        self._snapshot = None if place.package else part.snapshot
         self._imports = Imports(project)
         self._providers: dict[str, _Provider] = {}
         self._spellings = part.snapshot.derived(_spellings)
@@ -80,7 +81,8 @@ class _Importer:
         """Finding it asks every ecosystem, so it is kept until the next edit. Only a manifest's could change it."""
         key = self.place.root, package
         if key not in self._spellings:
-            self._spellings[key] = finding.spelling(project_of(self._actor, replace(self.place, within="")), package)
+            project = project_of(self._actor, replace(self.place, within=""), self._snapshot)
+            self._spellings[key] = finding.spelling(project, package)
         return self._spellings[key]
 
     def _find(self, written: str, call: OutsideCall) -> _Provider:

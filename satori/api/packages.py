@@ -1,6 +1,5 @@
 """The `package` argument: whose dependencies a request means, and which of them answers."""
 
-import functools
 import os
 from collections.abc import Sequence
 
@@ -21,14 +20,13 @@ from satori.packages.projects import MANIFESTS, folders_from
 from satori.packages.records import Dependency, Editable, Found, Installed, Project, Unavailable
 from satori.packages.withheld import rule_against
 from satori.source.filetypes import categories
+from satori.store.snapshot import Snapshot
 
-_KEPT_FOLDERS = 256
 
-
-def project_of(actor: Actor, place: Place, watch_epoch: object | None = None) -> Project:
+def project_of(actor: Actor, place: Place, snapshot: Snapshot | None = None) -> Project:
     """Describe the project of a place that the actor may read. It does not wait for the index.
 
-    The `watch_epoch` of this call's view, if it has one, saves looking for manifests again.
+    The project's `snapshot`, if this call has one, saves looking for manifests on disk.
     """
     if place.package:
         place = locate(actor, place.package.path or ".")
@@ -36,13 +34,7 @@ def project_of(actor: Actor, place: Place, watch_epoch: object | None = None) ->
     if not os.path.isdir(start):
         start = os.path.dirname(start)
     variables = {name: value for name, value in actor.settings.variables.items() if is_package_variable(name)}
-    folders = _folders_until_edit(place.root, start, watch_epoch) if watch_epoch else folders_from(place.root, start)
-    return Project(place.root, folders, variables, home())
-
-
-@functools.lru_cache(_KEPT_FOLDERS)
-def _folders_until_edit(root: str, start: str, _watch_epoch: object) -> tuple[str, ...]:
-    return folders_from(root, start)
+    return Project(place.root, folders_from(place.root, start, snapshot), variables, home())
 
 
 def dependencies_of(actor: Actor, place: Place, header: Header) -> list[Dependency]:

@@ -1,12 +1,15 @@
-"""Finds the folders of a repository that may have dependencies of their own, without its index."""
+"""Finds the folders of a repository that may have dependencies of their own."""
 
 import os
 from collections import deque
 
+from satori.graph.file_index import FileIndex
+from satori.languages import load_language
 from satori.packages.manifests import Reads, remembered
 from satori.packages.paths import ancestors, below
 from satori.packages.records import Project
 from satori.source.admission import Admission, Folder
+from satori.store.snapshot import Snapshot
 
 MAX_DEPTH = 4  # As in `clone/services/billing/api`. A request's own folder counts at any depth.
 MAX_FOLDERS_LISTED = 2000
@@ -22,10 +25,29 @@ _NOT_OWN_CODE = _NOT_PROJECTS | {"node_modules", "vendor", "target"}
 _MAX_FOLDERS_SAMPLED = 100
 
 
-def folders_from(root: str, start: str) -> tuple[str, ...]:
-    """Return a folder and those above it, then those with a manifest: the ones below it first, and the upper first."""
-    others = sorted(_with_manifests(root), key=lambda folder: not folder.startswith(f"{start}/"))
+def folders_from(root: str, start: str, snapshot: Snapshot | None = None) -> tuple[str, ...]:
+    """Return a folder and those above it, then those with a manifest: the ones below it first, and the upper first.
+
+    A current `snapshot` of the root saves a walk.
+    """
+    if snapshot is None:
+        found = _with_manifests(root)
+    else:
+        found = [os.path.join(root, *names) for names in snapshot.derived(_indexed_with_manifests)]
+    others = sorted(found, key=lambda folder: not folder.startswith(f"{start}/"))
     return tuple(dict.fromkeys([*ancestors(start, root), *others]))
+
+
+def _indexed_with_manifests(snapshot: Snapshot) -> list[tuple[str, ...]]:
+    """Return each folder as the names that lead to it, in the order of a walk."""
+    files = FileIndex(snapshot, "", load_language)
+    folders = {tuple(path.split("/")[:-1]) for name in MANIFESTS for path in files.paths_called(name)}
+    near = (names for names in folders if len(names) <= MAX_DEPTH and all(map(_may_be_project, names)))
+    return sorted(near, key=lambda names: (len(names), names))
+
+
+def _may_be_project(name: str) -> bool:
+    return not name.startswith(".") and name not in _NOT_PROJECTS
 
 
 def has_files(project: Project, *suffixes: str) -> bool:
@@ -64,8 +86,7 @@ def _with_manifests(reads: Reads, root: str) -> list[str]:
         for name in {".gitignore", ".satoriignore"}.intersection(folder.entries):
             reads.record(folder.path + name)
         for name, entry in sorted(folder.entries.items()) if depth < MAX_DEPTH else ():
-            may_be_project = not name.startswith(".") and name not in _NOT_PROJECTS
-            if listed < MAX_FOLDERS_LISTED and may_be_project and entry.is_dir(follow_symlinks=False):
+            if listed < MAX_FOLDERS_LISTED and _may_be_project(name) and entry.is_dir(follow_symlinks=False):
                 listed += 1
                 if isinstance(inner := admission.judge(folder, entry), Folder):
                     waiting.append((inner, depth + 1))
