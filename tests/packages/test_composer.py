@@ -23,7 +23,7 @@ def root(tmp_path_factory):
     if not shutil.which("composer"):
         pytest.skip("needs composer")
     folder = tmp_path_factory.mktemp("composer").resolve()
-    repositories = [{"packagist.org": False}]
+    repositories = [{"packagist": False}]
     for name, (autoload, file) in PACKAGES.items():
         manifest = {"name": name, "version": "v1.2.0", "autoload": autoload, "replace": {f"{name}-part": "*"}}
         source = f"<?php class {file.split('/')[-1].removesuffix('.php')} {{}}"
