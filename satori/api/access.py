@@ -10,8 +10,9 @@ from satori.api.replies import Place
 from satori.core.errors import Denied, Invalid, NotFound, NotIndexed, RequiresReindex
 from satori.core.ids import RepoId
 from satori.core.one_look import asked_once, in_one_look
+from satori.core.paths import is_inside
 from satori.index import catalog
-from satori.index.roots import admits, check_root, holds_home, home, is_inside, is_root, root_of, work_tree_of
+from satori.index.roots import admits, check_root, holds_home, home, is_root, root_of, work_tree_of
 from satori.source import git
 from satori.source.admission import Admission
 

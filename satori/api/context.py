@@ -207,7 +207,7 @@ def _call_to_read(repo: RepoView, ranked: Ranked) -> NextCall:
 
 def _map(repo: RepoView, request: ContextRequest, header: Header, mention: _Mention) -> MapReply:
     deadline = time.monotonic() + SURVEY_SECONDS
-    surveys = [_survey(repo, part, deadline, header) for part in repo.parts or (repo,)]
+    surveys = [_survey(repo, part, deadline, header) for part in repo.repositories]
     if any(each.found.out_of_time for each in surveys):
         header.warn("GRAPH_PARTIAL", f"Counting stopped after {SURVEY_SECONDS} s, so central symbols may be missing.")
     chosen = _overviews(repo, surveys, request, header)

@@ -30,7 +30,7 @@ class Compared(Struct):
 
 def diff_of(repo: RepoView, header: Header, revision: str, own_folder: str) -> tuple[Diff, list[Compared]]:
     """Join the diffs, with the paths of the view. The call fails only if no work tree has the revision."""
-    trees = [(part, tree) for part in repo.parts or (repo,) for tree in _work_trees(repo, part, header, own_folder)]
+    trees = [(part, tree) for part in repo.repositories for tree in _work_trees(repo, part, header, own_folder)]
     if len(trees) == 1:
         results = [_compare(part, tree, revision) for part, tree in trees]
     else:

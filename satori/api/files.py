@@ -10,8 +10,8 @@ from satori.api.view import RepoView
 from satori.api.workspace import Workspace
 from satori.core.errors import Denied, Invalid, NotFound
 from satori.core.ids import SymbolId
+from satori.core.paths import is_inside
 from satori.extract.facts import PROBLEMS, Symbol
-from satori.index.roots import is_inside
 from satori.index.wire import Extracted
 from satori.source.admission import Admission, Folder
 from satori.source.ids import files_in

@@ -4,7 +4,8 @@ import os
 
 from satori.core.errors import Invalid
 from satori.core.one_look import asked_once
-from satori.index.roots import holds_home, is_inside, root_of, work_tree_of
+from satori.core.paths import is_inside
+from satori.index.roots import holds_home, root_of, work_tree_of
 from satori.source import git
 
 is_folder = asked_once(os.path.isdir)

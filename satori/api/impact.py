@@ -197,7 +197,7 @@ def _of_work_trees(
 ) -> ImpactReply:
     folder = _folder_asked(actor, request, header)
     diff, compared = diff_of(repo, header, request.base or "HEAD", folder)
-    repository = workspace.repository(actor, (repo.parts or (repo,))[0].place)
+    repository = workspace.repository(actor, repo.repositories[0].place)
     with snapshot_before(diff, repo.snapshot, repository, workspace.indexer.workers) as past:
         findings, left = _of_diff(repo, past, diff, request, header)
     has_submodules = any(os.path.isfile(f"{each.tree.folder}/.gitmodules") for each in compared)

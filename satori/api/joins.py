@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from satori.api.replies import Place
-from satori.api.view import RepoView, in_order_of_rows
+from satori.api.view import RepoView, in_order_of_rows, prefix_within
 from satori.core.ids import RepoId
 from satori.store.joined import JoinedSnapshot, Mount
 
@@ -33,8 +33,7 @@ class Joins:
         mounted = in_order_of_rows(parts)
         roots = tuple(part.place.root for part in mounted)
         holder = RepoId(os.path.commonpath([os.path.dirname(root) for root in roots]))
-        prefixes = [f"{root.removeprefix(holder).lstrip('/')}/" for root in roots]
-        mounts = tuple(Mount(prefix, part.snapshot) for prefix, part in zip(prefixes, mounted, strict=True))
+        mounts = tuple(Mount(prefix_within(holder, part), part.snapshot) for part in mounted)
         return RepoView(
             Place(holder, asked=asked),
             self._snapshot(roots, mounts),

@@ -64,7 +64,7 @@ def search_lines(repo: RepoView, query: Query, test: LineTest, page: LinePage, h
         for match in listed:
             match.symbol_id = repo.address_of(match.symbol_id)
             match.file = match.symbol_id.file
-    is_known = all(part.left_out is not None for part in repo.parts or (repo,))
+    is_known = all(part.left_out is not None for part in repo.repositories)
     is_whole = is_known and not (outside.unread or outside.withheld or header.lacking_repositories)
     reply = LinesReply(header, page, listed, total, len(files), outside, is_whole)
     if page.offset + len(listed) < total:
@@ -80,7 +80,7 @@ def _outside(
     """Search what each repository leaves out, by its own rules. Return the files that match, and the account."""
     files: list[FileHits] = []
     account = Unindexed()
-    for part in repo.parts or (repo,):
+    for part in repo.repositories:
         root, prefix = part.place.root, repo.prefix_of(part)
         options = Options(page.scope, part.place.within)
         search = disk_search(part, query.seen_from(root), options)

@@ -11,8 +11,8 @@ from satori.api.lead_records import OutsideCallee
 from satori.api.packages import project_of
 from satori.api.replies import Place
 from satori.api.view import RepoView
+from satori.core.paths import is_inside
 from satori.graph.outside import OutsideCall
-from satori.index.roots import is_inside
 from satori.packages import finding
 from satori.packages.imports import Imports
 from satori.packages.records import Dependency, Project, Unavailable

@@ -63,7 +63,7 @@ class Ranker:
             query.take_paths_from(self._place.root)
         query.served = serving(repo.snapshot, repo.name, query)
         options.root_name, options.within, options.parts = repo.name, repo.place.within, repo.options_of_parts()
-        searched = [_Searched(part.place, part.snapshot, repo.label_of(part)) for part in repo.parts or (repo,)]
+        searched = [_Searched(part.place, part.snapshot, repo.label_of(part)) for part in repo.repositories]
         ranking, rerank = self._rank(repo, searched, query, options, self._query_vector(searched, query))
         ranking.results = [each for each in ranking.results if is_made(repo, each)]
         self._warn_of_query(query, ranking)

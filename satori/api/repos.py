@@ -67,7 +67,7 @@ def find_across(
     workspace: Workspace, actor: Actor, header: Header, repo: RepoView, find: Callable[[Files], SymbolId]
 ) -> SymbolId:
     """Return a symbol's id in a view. It is in the first of its repositories, or else in just one of the others."""
-    first, *others = repo.parts or (repo,)
+    first, *others = repo.repositories
     try:
         files = files_of(workspace, actor, first.place, header, first)
         return repo.id_from(first, files.as_indexed(find(files)))

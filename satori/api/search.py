@@ -173,7 +173,7 @@ def package_frames(actor: Actor, repo: RepoView, query: Query) -> "PackageFrames
         return None
     from satori.api.package_frames import frames_in_packages
 
-    found = frames_in_packages(actor, [part.place for part in repo.parts or (repo,)], frames)
+    found = frames_in_packages(actor, [part.place for part in repo.repositories], frames)
     return found if found.frames else None
 
 

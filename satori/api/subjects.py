@@ -51,7 +51,7 @@ def find_wanted(workspace: Workspace, actor: Actor, header: Header, repo: RepoVi
         try:
             return Wanted(symbol_id(parts[1]) if parts[1] else None, parts[2], unknown)
         except NotFound:  # It may be `settings.DEBUG`, or a key of a config file.
-            files = (files_of(workspace, actor, part.place, header, part) for part in repo.parts or (repo,))
+            files = (files_of(workspace, actor, part.place, header, part) for part in repo.repositories)
             if "/" in written and not any(each.is_file(written.partition("::")[0]) for each in files):
                 raise unknown from None
             return Wanted(None, parts[2], unknown)

@@ -26,7 +26,7 @@ def look_outside(repo: RepoView, query: Query, options: Options, header: Header)
     """Search or count what is not indexed, and warn of what was not searched. The paths found are addresses."""
     found = Unindexed()
     is_explained = not (query.requires_text or repo.parts)
-    for part in repo.parts or (repo,):
+    for part in repo.repositories:
         root, within = part.place.root, part.place.within
         left_out = left_out_of(repo, part, header)
         own = disk_search(part, query.seen_from(root), Options(options.scope, within)).run(left_out)
@@ -58,7 +58,7 @@ def pieces_outside(repo: RepoView, literal: bytes, header: Header) -> tuple[list
     """Return the masked parts of unindexed files that may hold a literal of one line, and what was not searched."""
     pieces: list[Piece] = []
     rest = Unindexed()
-    for part in repo.parts or (repo,):
+    for part in repo.repositories:
         prefix = repo.prefix_of(part)
         query = Query(must=[literal])
         search = disk_search(part, query, Options(), part.watch_epoch)

@@ -31,9 +31,14 @@ class RepoView(Struct, frozen=True):
     def name(self) -> str:
         return self.place.installed.name if self.place.installed else os.path.basename(self.place.root)
 
+    @property
+    def repositories(self) -> "tuple[RepoView, ...]":
+        """Return its parts, or itself if it is of one repository."""
+        return self.parts or (self,)
+
     def prefix_of(self, part: "RepoView") -> str:
         """Return what the paths of one of its parts begin with."""
-        return f"{part.place.root.removeprefix(self.place.root).lstrip('/')}/" if self.parts else ""
+        return prefix_within(self.place.root, part) if self.parts else ""
 
     def address_prefix(self, part: "RepoView") -> str:
         """Return what the addresses of a part's files begin with."""
@@ -82,6 +87,10 @@ class RepoView(Struct, frozen=True):
         """Return the encoding of each of these files that was read by a guess, by its address."""
         guessed = self.snapshot.derived(_guessed_encodings)
         return {self.address(path): guessed[path] for path in paths if path in guessed} if guessed else {}
+
+
+def prefix_within(holder: str, part: RepoView) -> str:
+    return f"{part.place.root.removeprefix(holder).lstrip('/')}/"
 
 
 def in_order_of_rows(parts: Iterable[RepoView]) -> list[RepoView]:

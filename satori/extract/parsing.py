@@ -66,6 +66,11 @@ def text_of(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
 
+def parts_of(node: Node | None) -> list[Node]:
+    """Return a node's named children, without comments."""
+    return [part for part in node.named_children if not part.is_extra] if node else []
+
+
 def parse(source: bytes, rules: Rules) -> Parsed | None:
     """Find a file's definitions, attributes and references. Return None if its grammar cannot be used."""
     compiled = compile_rules(rules)

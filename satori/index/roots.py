@@ -6,15 +6,12 @@ from contextlib import suppress
 
 from satori.core.errors import Denied, Invalid
 from satori.core.one_look import asked_once
+from satori.core.paths import is_inside
 from satori.index.catalog import is_explicit
 from satori.launcher.state import home_folder, state_root
 from satori.source import git
 from satori.source.admission import NOTES_FOLDER, Admission
 from satori.source.reasons import Skip
-
-
-def is_inside(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 def _off_limits(folder: str) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from satori.core.errors import Invalid
+from satori.core.paths import is_inside
 from satori.extract.notes.front_matter import Broken
 from satori.extract.notes.note import Note, wording_of
-from satori.index.roots import is_inside
 from satori.notes.notebook import Notebook, path_of
 from satori.notes.table import write_table
 from satori.notes.trust import Trust

@@ -7,11 +7,11 @@ from itertools import groupby
 from msgspec import Struct
 
 from satori.core.errors import Invalid, NotFound
+from satori.core.paths import is_inside
 from satori.extract.notes.front_matter import Broken, FrontMatter, Value
 from satori.extract.notes.note import MAX_BYTES, Note, Wording, wording_of
 from satori.extract.notes.private import without_private
 from satori.extract.notes.secrets import secrets_in
-from satori.index.roots import is_inside
 from satori.notes.anchors import parse_anchor
 from satori.notes.folder import NotesFolder, notes_folder
 from satori.notes.incoming import IMPORTED, ORIGIN, Incoming, as_note, read_incoming

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from satori.core.errors import Invalid, NotFound
+from satori.core.paths import is_inside
 from satori.extract.notes.front_matter import Bare, Broken, FrontMatter, Value
 from satori.extract.notes.note import FIRST_FORMAT, ID, KINDS, MAX_BYTES, STATUSES, as_choice, spell_time
 from satori.extract.notes.private import without_private
-from satori.index.roots import is_inside
 from satori.notes import table
 from satori.notes.exporting import MARK
 from satori.notes.writing import parse_file

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from satori.core.paths import is_inside
 from satori.extract.notes.note import CODE, Note, spell_time
-from satori.index.roots import is_inside
 from satori.notes.anchors import parse_anchor
 from satori.notes.checker import CHANGED, GONE, AnchorCheck
 from satori.notes.folder import DRAFT

@@ -9,8 +9,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
+from satori.graph.resolving.tables import Table
 from satori.languages.javascript.specifiers.formats import Json, parse_json
-from satori.languages.rust.cargo import Table, parse_toml
+from satori.languages.rust.cargo import parse_toml
 from satori.source.encoding import decode
 from satori.source.reading import read_bytes
 from satori.source.stamps import ABSENT, ReadSet

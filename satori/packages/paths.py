@@ -3,9 +3,7 @@
 import os
 from collections.abc import Iterator
 
-
-def is_within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+from satori.core.paths import is_inside
 
 
 def is_plain_path(path: str) -> bool:
@@ -33,7 +31,7 @@ def resolved(folder: str, written: str) -> str:
 
 def ancestors(folder: str, top: str = "/") -> Iterator[str]:
     """Yield an absolute folder, and then each one above it as far as `top`."""
-    while is_within(folder, top):
+    while is_inside(folder, top):
         yield folder
         if folder == "/":
             return

@@ -3,8 +3,9 @@
 import os
 import re
 
+from satori.core.paths import is_inside
 from satori.packages.manifests import Reads, remembered
-from satori.packages.paths import ancestors, is_within
+from satori.packages.paths import ancestors
 from satori.packages.records import Installed, Tree
 from satori.source.admission import Admission
 from satori.source.reasons import Skip
@@ -15,7 +16,7 @@ _STORE = re.compile(r"/node_modules/\.(?:pnpm|bun|deno)/[^/]+")  # People write 
 
 def may_read(reads: Reads, root: str, path: str) -> bool:
     """Tell whether a file that a manifest points to is the repository's, and one that its rules admit."""
-    if not is_within(path, root) or not reads.exists(path):
+    if not is_inside(path, root) or not reads.exists(path):
         return False
     for folder in ancestors(os.path.dirname(path), root):
         reads.record(f"{folder}/.gitignore")
@@ -35,7 +36,7 @@ def rule_against(root: str, package: Installed) -> Skip | None:
     One that covers them all, such as `node_modules/`, is there to keep them out of the project's index.
     """
     tree = package.parts[0]
-    if not isinstance(tree, Tree) or not is_within(tree.folder, root) or not Admission.has_rules_above(tree.folder):
+    if not isinstance(tree, Tree) or not is_inside(tree.folder, root) or not Admission.has_rules_above(tree.folder):
         return None
     if tree.prefix:
         own = [_STORE.sub("", tree.folder)]

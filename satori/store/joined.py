@@ -19,16 +19,15 @@ class Mount(NamedTuple):
 
 
 class MountedSegment(Segment):
-    """Shows a segment's paths under a prefix. It shares all else with that segment, except what is derived from it."""
+    """Shows a segment's paths under a prefix. It shares all else with that segment, except what is derived from it.
+
+    Its keys stay those of the plain paths, so `JoinedSnapshot` looks a path up in the mount's own snapshot.
+    """
 
     def __init__(self, segment: Segment, prefix: str) -> None:
         vars(self).update(vars(segment))
         Deriving.__init__(self)
-        self.prefix = prefix
         self.paths = [prefix + path for path in segment.paths]
-
-    def key_of(self, path: str) -> int:
-        return super().key_of(path.removeprefix(self.prefix))
 
 
 class JoinedSnapshot(Snapshot):

@@ -122,11 +122,8 @@ class Segment(Tables, Deriving):
         rows: Rows = self._by_key[at[self._sorted_keys[at] == keys]]
         return rows
 
-    def key_of(self, path: str) -> int:
-        return key_of(path)
-
     def file_at(self, path: str) -> int | None:
-        at = self._sorted_keys.searchsorted(np.int64(self.key_of(path)))
+        at = self._sorted_keys.searchsorted(np.int64(key_of(path)))
         if at == len(self.keys):
             return None
         row: int = self._by_key.item(at)

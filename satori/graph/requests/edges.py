@@ -29,20 +29,12 @@ def requests_from(graph: Graph, sites: Iterable[Site]) -> Iterator[Edge]:
 
 
 def requests_to(graph: Graph, route: Vertex) -> Iterator[Edge]:
-    for source in _spelling(graph, _words_of(graph, route)):
+    words = {word for endpoint in route_table_of(graph.files).of(route.id) for word in spellings_of(endpoint)}
+    for source in _spelling(graph, words):
         graph.check_deadline()
-        yield from _edges_to(graph, route, _requests_in(graph, source))
-
-
-def _words_of(graph: Graph, route: Vertex) -> set[str]:
-    return {word for endpoint in route_table_of(graph.files).of(route.id) for word in spellings_of(endpoint)}
-
-
-def _edges_to(graph: Graph, route: Vertex, requests: Iterable[tuple[Site, Request]]) -> Iterator[Edge]:
-    words = _words_of(graph, route)
-    for site, request in requests:
-        if any(word in request.url.path for word in words):
-            yield from (edge for edge in _edges(graph, site, request) if edge.head == route)
+        for site, request in _requests_in(graph, source):
+            if any(word in request.url.path for word in words):
+                yield from (edge for edge in _edges(graph, site, request) if edge.head == route)
 
 
 def _requests_in(graph: Graph, source: ParsedFile) -> list[tuple[Site, Request]]:

@@ -209,3 +209,7 @@ def _substitute(value: Value, known: Known, receiver: Value | None) -> Values:
     if isinstance(value, Instance):
         return (Instance(value.of, arguments, value.is_self, value.exact),)
     return (Type(value.of, arguments, value.is_self),)
+
+
+def without_slots(values: Values) -> Values:
+    return tuple(each for each in values if type(each) is not Slot)

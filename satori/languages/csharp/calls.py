@@ -12,9 +12,10 @@ from satori.extract.expressions import (
     NamedArgument,
     last_name,
 )
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.extract.uses import Use
-from satori.languages.csharp.expressions import Expressions, child, elements_of, last_word, parts
+from satori.languages.csharp.expressions import Expressions, child, elements_of, last_word
 from satori.languages.csharp.terms import UNNAMED_TYPE, BaseClass, ExpectedArgument, OutArgument, TypeOf
 
 _NAMES = frozenset(("identifier", "member_access_expression", "generic_name"))
@@ -83,7 +84,7 @@ class Calls:
     def _arguments(self, listed: Node | None, end: int) -> list[Expression]:
         """Return the arguments of the call that ends at `end`, and record what they take from it."""
         values: list[Expression] = []
-        for position, argument in enumerate(parts(listed)):
+        for position, argument in enumerate(parts_of(listed)):
             words = argument.children
             if not words or (len(words) > 2 and words[1].type == "="):
                 continue  # It sets a property of an attribute.

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from satori.extract.expressions import SELF, Either, Expression
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, CLASS, END, FINAL, FUNCTION, MODULE, TYPE, VALUE, VARIADIC, Binding, Scope, Use
 from satori.languages.csharp.calls import Calls
-from satori.languages.csharp.expressions import Expressions, Parameter, child, parts
+from satori.languages.csharp.expressions import Expressions, Parameter, child
 from satori.languages.csharp.terms import (
     BODILESS,
     CONDITIONAL,
@@ -83,7 +84,7 @@ class Declarations:
             for parameter in self._implicit_method(CONSTRUCTOR, listed, None):
                 reader.declare(parameter.name, parameter.declared, spaces=VALUE | CALLEE)
         if node.type != "enum_declaration":
-            self._bases(parts(child(node, "base_list")))
+            self._bases(parts_of(child(node, "base_list")))
 
     def _implicit_method(self, name: str, listed: Node, returns: Expression) -> list[Parameter]:
         """Add the method that a type's own list of parameters stands for."""
@@ -247,10 +248,10 @@ class Declarations:
         listed = child(node, "type_parameter_list")
         if listed is None:
             return {}
-        names = (each.child_by_field_name("name") for each in parts(listed))
+        names = (each.child_by_field_name("name") for each in parts_of(listed))
         generics: dict[str, Expression] = {self.text(name): None for name in names if name}
         for clause in node.named_children:
-            if clause.type == "type_parameter_constraints_clause" and (words := parts(clause)):
+            if clause.type == "type_parameter_constraints_clause" and (words := parts_of(clause)):
                 name = self.text(words[0])
                 bounds = tuple(filter(None, map(self.expressions.declared, words[1:])))
                 if bounds and name in generics:

@@ -5,9 +5,10 @@ import re
 from tree_sitter import Node
 
 from satori.extract.expressions import Import
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.extract.uses import MODULE, TYPE, VALUE, Binding, Use
-from satori.languages.csharp.expressions import Expressions, parts
+from satori.languages.csharp.expressions import Expressions
 from satori.languages.csharp.terms import FRIEND, GLOBAL_USING, PROGRAM_DIRECTIVE, namespace_key, usings
 
 # A name that is not written out in the literal gives no group.
@@ -27,7 +28,7 @@ class Directives:
             self.reader.refer(Use.EXTENDED, name, None, key=namespace_key(scope.name))
 
     def on_using(self, node: Node) -> None:
-        named = parts(node)
+        named = parts_of(node)
         if not named:
             return
         reader = self.reader

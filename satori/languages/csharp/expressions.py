@@ -17,6 +17,7 @@ from satori.extract.expressions import (
     Item,
     Member,
 )
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.languages.csharp.terms import ARRAY, COLLECTION, COMMON_VALUE_TYPES, NULL, Arithmetic, LabelledTuple
 
@@ -48,11 +49,6 @@ class Parameter(NamedTuple):
     name: Node
     declared: Expression  # A value of its type.
     is_required: bool
-
-
-def parts(node: Node | None) -> list[Node]:
-    """Return a node's named children without the comments."""
-    return [part for part in node.named_children if not part.is_extra] if node else []
 
 
 def child(node: Node, kind: str) -> Node | None:
@@ -136,15 +132,15 @@ class Expressions:
             case "conditional_expression":
                 return self._first_known(field("consequence"), field("alternative"))
             case "switch_expression":
-                return self._first_known(*(arm.children[-1] for arm in parts(node)[1:3]))
+                return self._first_known(*(arm.children[-1] for arm in parts_of(node)[1:3]))
             case "binary_expression":
                 return self._binary(node)
             case "tuple_expression":
-                return Builtin(TUPLE, tuple(self.value(argument.children[-1]) for argument in parts(node)))
+                return Builtin(TUPLE, tuple(self.value(argument.children[-1]) for argument in parts_of(node)))
             case "collection_expression":
                 return Builtin(COLLECTION, tuple(map(self.value, elements_of(node)[:1])))
             case "implicit_array_creation_expression":
-                return Builtin(ARRAY, (self._first_known(*parts(node.children[-1])[:1]),))
+                return Builtin(ARRAY, (self._first_known(*parts_of(node.children[-1])[:1]),))
         return self.value(node.named_child(0)) if kind in _LIKE_FIRST_PART else None
 
     def _first_known(self, *options: Node | None) -> Expression:
@@ -167,7 +163,7 @@ class Expressions:
         return Member(owner, self.text(name))
 
     def _applied(self, generic: Expression, generic_name: Node) -> Apply:
-        return Apply(generic, tuple(map(self.type, parts(generic_name.children[-1]))))
+        return Apply(generic, tuple(map(self.type, parts_of(generic_name.children[-1]))))
 
     def parameters(self, listed: Node) -> list[Parameter]:
         """Read a list of parameters. The grammar gives a `params` array no node, but puts its fields on the list."""
@@ -204,7 +200,7 @@ class Expressions:
                 name = self.text(node.children[0])
                 return Builtin(f"{name}?") if name in COMMON_VALUE_TYPES else self.type(node.children[0])
             case "tuple_type":
-                elements = parts(node)
+                elements = parts_of(node)
                 names = (element.child_by_field_name("name") for element in elements)
                 labels = " ".join(self.text(name) if name else "_" for name in names)
                 return LabelledTuple(tuple(self.instance(element.children[0]) for element in elements), labels)

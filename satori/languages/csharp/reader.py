@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from satori.extract.expressions import Builtin, CallbackParameter, Element, Expression, InstanceOf, Nth
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, CLASS, FUNCTION, VALUE
 from satori.languages.csharp.calls import Calls
 from satori.languages.csharp.declarations import Declarations
 from satori.languages.csharp.directives import Directives
-from satori.languages.csharp.expressions import Expressions, Parameter, child, parts
+from satori.languages.csharp.expressions import Expressions, Parameter, child
 from satori.languages.csharp.terms import ANY_PARAMETERS, EXPRESSION_BODY, DelegateParameter, Reassigned
 
 _DECONSTRUCTING = frozenset(("tuple_expression", "parenthesized_variable_designation", "tuple_pattern"))
@@ -53,7 +54,7 @@ class Variables:
             if self.reader.scope.kind != CLASS and self.reader.text(target) != "_":
                 self.reader.declare(target, value, start, VALUE | CALLEE)
         elif target.type in _DECONSTRUCTING:
-            for position, part in enumerate(parts(target)):
+            for position, part in enumerate(parts_of(target)):
                 if part.type != "argument":
                     self._declare(part, Nth(value, position), start)
                 elif part.children[-1].type != "identifier":  # A bare name there is a variable that exists already.

@@ -3,9 +3,10 @@
 from tree_sitter import Node
 
 from satori.extract.expressions import SELF, Builtin, Either, Expression, Import, Member
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.extract.uses import ANY, CALLEE, CLASS, FINAL, FUNCTION, TYPE, VALUE, VARIADIC, Binding, Scope, Use
-from satori.languages.java.expressions import Expressions, array_of, first_part, name_in, parts_of
+from satori.languages.java.expressions import Expressions, array_of, first_part, name_in
 from satori.languages.java.lombok.reading import LombokReading
 from satori.languages.java.terms import (
     ABSTRACT,

@@ -14,6 +14,7 @@ from satori.extract.expressions import (
     Member,
     TypeNamed,
 )
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.languages.java.terms import ARRAY, NULL, Arithmetic, MethodReference, QualifiedThis, ValueNamed
 
@@ -157,11 +158,6 @@ def array_of(element: Expression, *dimensions: Node | None) -> Expression:
             if part.type == "[":
                 element = Builtin(ARRAY, (element,))
     return element
-
-
-def parts_of(node: Node | None) -> list[Node]:
-    """Return a node's named children, without comments."""
-    return [part for part in node.named_children if not part.is_extra] if node else []
 
 
 def first_part(node: Node | None) -> Node | None:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from satori.extract.expressions import SELF, Apply, Element, Expression, InstanceOf, Member
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.extract.uses import CLASS, END, FUNCTION, VALUE, Binding, Use
 from satori.languages.java.declarations import Declarations
-from satori.languages.java.expressions import Expressions, array_of, first_part, name_in, parts_of
+from satori.languages.java.expressions import Expressions, array_of, first_part, name_in
 from satori.languages.java.lombok.reading import LombokReading
 from satori.languages.java.terms import Component, ExpectedArgument, LambdaParameter, QualifiedSuper
 

@@ -6,10 +6,9 @@ from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving import calls
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.overloads import NEVER
-from satori.graph.resolving.values import Function, Type, Values, vertex_of
+from satori.graph.resolving.values import Function, Type, Values, vertex_of, without_slots
 from satori.languages.java.terms import CONSTRUCTOR
 from satori.languages.kotlin import overloading, receivers, subtyping
-from satori.languages.kotlin.inference import without_slots
 from satori.languages.kotlin.packages import Declared
 from satori.languages.kotlin.terms import EXTENSION_KEY, INVOKE
 

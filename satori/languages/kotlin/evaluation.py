@@ -35,6 +35,7 @@ from satori.graph.resolving.values import (
     Values,
     is_known,
     union,
+    without_slots,
 )
 from satori.languages.java.inference import may_hold_ours
 from satori.languages.java.project import package_of
@@ -52,7 +53,6 @@ from satori.languages.kotlin import (
     tower,
 )
 from satori.languages.kotlin.choice import unspelled
-from satori.languages.kotlin.inference import without_slots
 
 _PACKAGE_ROOTS = ("java", "javax", "kotlin", "kotlinx", "android", "androidx", "com", "org", "io", "net")
 _COMPONENTS = ("List", ARRAY)  # Library types whose every component is an element.

@@ -17,7 +17,6 @@ from satori.graph.resolving.values import (
     Instance,
     Known,
     Mark,
-    Slot,
     Type,
     Value,
     Values,
@@ -26,6 +25,7 @@ from satori.graph.resolving.values import (
     own_generics,
     substitute,
     truncated,
+    without_slots,
 )
 from satori.languages.java.inference import may_hold_ours
 from satori.languages.kotlin import lambdas, library, overloading, packages, receivers, subtyping
@@ -145,7 +145,3 @@ def _names_ours(values: Values) -> bool:
     """Tell whether a type is the repository's, or has one of those as an argument."""
     held = (each for value in values if type(value) is Foreign for argument in value.arguments for each in argument)
     return any(type(each) is Instance for each in (*values, *held))
-
-
-def without_slots(values: Values) -> Values:
-    return tuple(each for each in values if type(each) is not Slot)

@@ -6,10 +6,11 @@ from tree_sitter import Node
 
 from satori.extract.expressions import Apply, Expression, InstanceOf, Member, TypeNamed, last_name
 from satori.extract.facts import NO_SYMBOL
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, CLASS, TYPE, VALUE, Binding
 from satori.languages.php.comments import Comments
-from satori.languages.php.expressions import NAMES, Expressions, last_part, parts_of
+from satori.languages.php.expressions import NAMES, Expressions, last_part
 from satori.languages.php.functions import declare_template, declared_type, with_doc
 from satori.languages.php.phpdoc import tags, typed
 from satori.languages.php.terms import (

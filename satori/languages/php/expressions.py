@@ -19,6 +19,7 @@ from satori.extract.expressions import (
     Member,
     TypeNamed,
 )
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.languages.php.phpdoc import A_SCALAR, AN_ARRAY, any_of, array_of, shape_of
 from satori.languages.php.terms import CLASS_STRING, OWN_TYPES, At, Callback, ClassOf, Entry, Service, absolute, named
@@ -36,10 +37,6 @@ _CLASS_NAME = re.compile(rb""".\\{0,2}[A-Z]\w{0,60}+(?:\\{1,2}[A-Z]\w{0,60}+){1,
 _MAX_KEYS = 8  # A longer array is known only by its first values.
 _MAX_OPTIONS = 12
 _MAX_STRING_BYTES = 200
-
-
-def parts_of(node: Node | None) -> list[Node]:
-    return [part for part in node.named_children if not part.is_extra] if node else []
 
 
 def last_part(name: Node) -> Node:

@@ -16,11 +16,12 @@ from satori.extract.expressions import (
     Passed,
 )
 from satori.extract.facts import NO_SYMBOL
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, CLASS, FUNCTION, VALUE, VARIADIC, Binding, Scope, Use
 from satori.languages.php.callbacks import read_listeners
 from satori.languages.php.comments import Comments
-from satori.languages.php.expressions import Expressions, parts_of
+from satori.languages.php.expressions import Expressions
 from satori.languages.php.phpdoc import A_SCALAR, array_of, tags, typed
 from satori.languages.php.terms import (
     ABSTRACT,

@@ -8,6 +8,7 @@ from typing import Any
 from satori.graph.file_index import Governed
 from satori.graph.linking import Linking, Offer
 from satori.graph.resolving.project import ProjectModel, upwards
+from satori.graph.resolving.tables import table_at
 from satori.source.filetypes import FAVOURED_ROLES
 
 _USED = re.compile(rb"use (?:function |const )?\\?(\w++\\[\w\\]++)")
@@ -25,12 +26,12 @@ class PhpLinking(Linking):
             if name:
                 yield Offer(name, folder, name)
             for standard in ("psr-4", "psr-0"):
-                for prefix in _table(_table(manifest, "autoload"), standard):
+                for prefix in table_at(table_at(manifest, "autoload"), standard):
                     if prefix.partition("\\")[0] not in _OF_APPLICATIONS:
                         yield Offer(prefix.strip("\\"), folder, name)
 
     def takes(self, offered: list[Offer]) -> Iterable[Offer]:
-        tables = (_table(manifest, key) for _, manifest in self._manifests() for key in ("require", "require-dev"))
+        tables = (table_at(manifest, key) for _, manifest in self._manifests() for key in ("require", "require-dev"))
         required = {name.lower() for table in tables for name in table}
         declared = [offer for offer in offered if offer.published_as in required]
         known = {offer.name for offer in (*offered, *self.offers())}
@@ -44,8 +45,3 @@ class PhpLinking(Linking):
             manifest = project.parse(source, json.loads, Governed("php", source.path.removesuffix("composer.json")))
             if isinstance(manifest, dict) and source.role in FAVOURED_ROLES:
                 yield source.folder, manifest
-
-
-def _table(table: dict[str, Any], key: str) -> dict[str, Any]:
-    found = table.get(key)
-    return found if isinstance(found, dict) else {}

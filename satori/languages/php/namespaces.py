@@ -5,9 +5,10 @@ import posixpath
 from tree_sitter import Node
 
 from satori.extract.expressions import Import
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, END, TYPE, VALUE, Binding, Use
-from satori.languages.php.expressions import STRINGS, Expressions, arguments_of, last_part, parts_of
+from satori.languages.php.expressions import STRINGS, Expressions, arguments_of, last_part
 from satori.languages.php.terms import NAMESPACE, absolute
 
 _SPACES = {"function": CALLEE, "const": VALUE}

@@ -5,22 +5,14 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from satori.extract.expressions import SPREAD, Expression, Member, NamedArgument, last_name
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.extract.uses import CLASS, Binding, Use
 from satori.languages.php.blade import Template
 from satori.languages.php.callbacks import TAKES_CALLBACK, Callbacks
 from satori.languages.php.classes import Classes
 from satori.languages.php.comments import Comments
-from satori.languages.php.expressions import (
-    CALLS,
-    CLOSURES,
-    NAMES,
-    STRINGS,
-    Expressions,
-    is_first_class,
-    last_part,
-    parts_of,
-)
+from satori.languages.php.expressions import CALLS, CLOSURES, NAMES, STRINGS, Expressions, is_first_class, last_part
 from satori.languages.php.functions import Functions
 from satori.languages.php.namespaces import Namespaces
 from satori.languages.php.phpdoc import A_SCALAR

@@ -3,10 +3,11 @@
 from tree_sitter import Node
 
 from satori.extract.expressions import Element, Expression, InstanceOf, Item
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.extract.uses import CLASS, END, VALUE, Binding
 from satori.languages.php.comments import Comments
-from satori.languages.php.expressions import CLOSURES, NAMES, PROPERTIES, Expressions, parts_of
+from satori.languages.php.expressions import CLOSURES, NAMES, PROPERTIES, Expressions
 from satori.languages.php.functions import Functions, declared_type
 from satori.languages.php.phpdoc import array_of
 from satori.languages.php.terms import ASSIGNED, Entry, Narrowed

@@ -2,11 +2,12 @@
 
 import tomllib
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile
 from satori.graph.resolving.project import join, upwards
+from satori.graph.resolving.tables import Table, table_at, text_at
 
 _STANDARD_CRATES = ("std", "core", "alloc", "proc_macro", "test")
 _DEPENDENCY_TABLES = (
@@ -18,7 +19,6 @@ _DEPENDENCY_TABLES = (
 )
 _TARGET_TABLES = ("bin", "example", "test", "bench")
 
-Table = dict[str, Any]
 Crates = dict[str, ParsedFile | None]  # The root of each library by name, or None if it is outside the repository.
 
 
@@ -160,13 +160,3 @@ def _named_roots(toml: Table) -> list[str]:
     lists = [listed for name in _TARGET_TABLES if isinstance(listed := toml.get(name), list)]
     targets = [table_at(toml, "lib"), *(target for listed in lists for target in listed if isinstance(target, dict))]
     return [text_at(table_at(toml, "package"), "build"), *(text_at(target, "path") for target in targets)]
-
-
-def table_at(table: Table, key: str) -> Table:
-    found = table.get(key)
-    return found if isinstance(found, dict) else {}
-
-
-def text_at(table: Table, key: str) -> str:
-    found = table.get(key)
-    return found if isinstance(found, str) else ""

@@ -7,8 +7,9 @@ from functools import cache
 
 from satori.graph.files import ParsedFile
 from satori.graph.resolving.project import join, upwards
+from satori.graph.resolving.tables import Table
 from satori.graph.runners import Argv, Command, Holds, ProjectFiles, Run, relative, text_of
-from satori.languages.rust.cargo import Table, parse_toml
+from satori.languages.rust.cargo import parse_toml
 
 _FOLDERS = {"tests": "test", "benches": "bench", "examples": "example", "src/bin": "bin"}
 _EVERY = {"test": "--tests", "bench": "--benches", "example": "--examples", "bin": "--bins"}

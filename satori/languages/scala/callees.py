@@ -205,10 +205,6 @@ def _replaces(engine: Engine, one: Function, other: Function) -> bool:
     return is_winner and hierarchy.have_one_signature(engine, method, case)
 
 
-def values_read(found: Values) -> Values:
-    return tuple(each for each in found if type(each) is not Slot)
-
-
 def is_function(value: Value) -> bool:
     """Tell whether a value is a lambda or of a function's type, and not a method."""
     return not is_method(value) if type(value) is Function else type(value) is Foreign and value.name == FUNCTION_TYPE

@@ -26,6 +26,7 @@ from satori.graph.resolving.values import (
     own_generics,
     substitute,
     truncated,
+    without_slots,
 )
 from satori.languages.scala import callees, conformance, hierarchy, library, library_types
 from satori.languages.scala.library_types import settled
@@ -38,7 +39,7 @@ def result(engine: Engine, site: Site) -> Values:
     """Return what a site gives. A method that has further lists of parameters gives a function."""
     called, read = callees.meaning(engine, site)
     if not called:
-        return hierarchy.concrete(engine, callees.values_read(read), None, site.where) or NOT_KNOWN
+        return hierarchy.concrete(engine, without_slots(read), None, site.where) or NOT_KNOWN
     options = [_result(engine, each, site) for each in called if each is not GUESSED]
     found = options[0] if len(set(options)) == 1 else NOT_KNOWN
     if called == NOT_KNOWN or (type(called[0]) is Foreign and called[0].name == "copy"):

@@ -12,9 +12,10 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from satori.core.paths import is_inside
 from satori.languages.javascript.specifiers.formats import Json, strings, table
 from satori.packages.manifests import Reads, json_in, json_of, listed, parsed, remembered, string
-from satori.packages.paths import ancestors, below, is_plain_path, is_within, real_folder
+from satori.packages.paths import ancestors, below, is_plain_path, real_folder
 from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable
 
 NAME = "composer"
@@ -87,7 +88,7 @@ def imported(project: Project, written: str) -> Found | None:
 
 def holding(project: Project, path: str) -> tuple[Installed, str] | None:
     path = "/" + path.replace("\\", "/")
-    for vendor in sorted(_vendors(project), key=lambda vendor: not is_within(path[1:], vendor.folder or "\0")):
+    for vendor in sorted(_vendors(project), key=lambda vendor: not is_inside(path[1:], vendor.folder or "\0")):
         _, mark, file = path.rpartition(f"/{os.path.basename(vendor.folder)}/")
         name = "/".join(file.split("/")[:2])
         if mark and is_plain_path(file) and name in vendor.entries and os.path.isfile(f"{vendor.folder}/{file}"):
@@ -133,9 +134,9 @@ def _vendor_folder(project: Project, owner: str) -> str:
     written = string(table(json_of(f"{owner}/composer.json").get("config")).get("vendor-dir"))
     chosen = project.variables.get("COMPOSER_VENDOR_DIR")
     folder = real_folder(os.path.join(owner, chosen or written or "vendor"))
-    if not folder or os.path.islink(f"{folder}/composer") or is_within(project.root, folder):
+    if not folder or os.path.islink(f"{folder}/composer") or is_inside(project.root, folder):
         return ""
-    if is_within(folder, project.root) and not chosen and not _VENDOR.fullmatch(os.path.basename(folder)):
+    if is_inside(folder, project.root) and not chosen and not _VENDOR.fullmatch(os.path.basename(folder)):
         return ""
     return folder if os.path.isfile(f"{folder}/composer/installed.json") else ""
 

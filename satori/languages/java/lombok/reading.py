@@ -4,9 +4,9 @@ from tree_sitter import Node
 
 from satori.extract.expressions import Expression, Import, Member
 from satori.extract.facts import NO_SYMBOL
+from satori.extract.parsing import parts_of
 from satori.extract.reader import Reader
 from satori.extract.uses import CLASS, Use
-from satori.languages.java.expressions import parts_of
 from satori.languages.java.terms import LOMBOK_CLASS, LOMBOK_PREFIX, Annotated, Annotations, Builder, Field
 
 _LOGS = ("Slf4j", "XSlf4j", "Log", "Log4j", "Log4j2", "CommonsLog", "JBossLog", "Flogger")

@@ -5,11 +5,13 @@ import os
 import re
 from typing import NamedTuple
 
-from satori.languages.rust.cargo import Table, manifest_of, table_at, text_at
+from satori.core.paths import is_inside
+from satori.graph.resolving.tables import Table, table_at, text_at
+from satori.languages.rust.cargo import manifest_of
 from satori.packages.ecosystems.cargo.requirements import meets, numbers_of
 from satori.packages.ecosystems.cargo.workspaces import ECOSYSTEM, Crate, Manifests, Need, Workspace
 from satori.packages.manifests import Reads, names_in, remembered
-from satori.packages.paths import ancestors, below, is_within, resolved
+from satori.packages.paths import ancestors, below, resolved
 from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable
 from satori.source.reading import read_bytes
 
@@ -38,10 +40,10 @@ def copy_of(project: Project, workspace: Workspace, crate: Crate) -> Found:
     if folder is None:
         raise Unavailable(_why_absent(project, workspace, crate))
     # Any folder of a repository can be made to look vendored, so only `vendor` is exempt from the repository's rules.
-    is_own = is_within(folder, project.root) and not is_within(folder, os.path.realpath(_home(project)))
+    is_own = is_inside(folder, project.root) and not is_inside(folder, os.path.realpath(_home(project)))
     if is_own and os.path.basename(os.path.dirname(folder)) != "vendor":
         return Editable(dependency, folder)
-    remark = "This is Debian's copy, which may be patched." if is_within(folder, DEBIAN) else ""
+    remark = "This is Debian's copy, which may be patched." if is_inside(folder, DEBIAN) else ""
     if crate.source == _UNLOCKED:
         remark = f"{remark} There is no Cargo.lock, so this is the newest at hand that Cargo.toml allows.".strip()
     prefix = re.sub(r"\W", "_", _identity(folder).library or crate.name)

@@ -4,10 +4,11 @@ import os
 import re
 from typing import NamedTuple
 
-from satori.languages.rust.cargo import table_at, text_at
+from satori.core.paths import is_inside
+from satori.graph.resolving.tables import table_at, text_at
 from satori.packages.ecosystems.cargo.workspaces import ECOSYSTEM
 from satori.packages.manifests import Reads, names_in, remembered
-from satori.packages.paths import ancestors, below, is_within, program
+from satori.packages.paths import ancestors, below, program
 from satori.packages.records import Dependency, Installed, Project, Tree, Unavailable
 
 CRATES = ("std", "core", "alloc", "proc_macro")
@@ -58,7 +59,7 @@ def _sysroot(project: Project, folder: str) -> str:
     variables = project.variables
     rustc = program("rustc", variables.get("PATH", ""))
     if rustc and not os.path.exists(f"{os.path.dirname(rustc)}/rustup") and not rustc.endswith("/rustup-init"):
-        return "" if is_within(rustc, project.root) else os.path.dirname(os.path.dirname(rustc))
+        return "" if is_inside(rustc, project.root) else os.path.dirname(os.path.dirname(rustc))
     if rustc == "/usr/bin/rustc":  # rustup may be installed beside the system's own compiler.
         return "/usr"
     rustup = variables.get("RUSTUP_HOME") or f"{project.home}/.rustup"

@@ -5,10 +5,12 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from satori.languages.rust.cargo import Manifest, Table, manifest_of, table_at, text_at
+from satori.core.paths import is_inside
+from satori.graph.resolving.tables import Table, table_at, text_at
+from satori.languages.rust.cargo import Manifest, manifest_of
 from satori.packages.ecosystems.cargo.requirements import meets
 from satori.packages.manifests import Reads, listed, remembered, texts_at
-from satori.packages.paths import ancestors, below, is_within, resolved
+from satori.packages.paths import ancestors, below, resolved
 from satori.packages.records import Project
 
 ECOSYSTEM = "cargo"
@@ -103,7 +105,7 @@ class Manifests:
         for outer in filter(None, map(self.at, ancestors(member.folder))):
             if outer.workspace is not None:
                 excluded = (resolved(outer.folder, path) for path in texts_at(outer.workspace, "exclude"))
-                if outer is member or not any(is_within(member.folder, path) for path in excluded):
+                if outer is member or not any(is_inside(member.folder, path) for path in excluded):
                     return outer
         return member
 

@@ -4,13 +4,13 @@ import os
 import re
 
 from satori.core.errors import Ambiguous
+from satori.core.paths import is_inside
 from satori.core.wording import first_few
 from satori.graph.resolving.project import upwards
 from satori.languages.go.terms import usual_name
 from satori.packages.ecosystems.go import copies, debian, standard
 from satori.packages.ecosystems.go.builds import Build, Requirement, builds_of
 from satori.packages.ecosystems.go.settings import ECOSYSTEM, Settings
-from satori.packages.paths import is_within
 from satori.packages.projects import has_files
 from satori.packages.records import Dependency, Found, Installed, Project, Unavailable, with_remark
 
@@ -99,7 +99,7 @@ def _module(settings: Settings, builds: list[Build], path: str) -> Found | None:
     """Find the module that holds an import path. Of several builds, the likeliest that has it decides."""
     owners = [(build, build.requirements[owner]) for build in builds if (owner := _owner(build, path))]
     if not owners:
-        is_own = any(build.module and is_within(path, build.module) for build in builds)
+        is_own = any(build.module and is_inside(path, build.module) for build in builds)
         is_possible = not is_own and "." in path.partition("/")[0] and _is_go(settings.project, builds)
         return debian.module_holding(path) if is_possible else None
     build, requirement = max(owners, key=lambda each: (len(each[1].path), settings.project.accepts(each[1].version)))

@@ -3,11 +3,12 @@
 import os
 import re
 
+from satori.core.paths import is_inside
 from satori.packages.ecosystems.go import debian
 from satori.packages.ecosystems.go.builds import Build, Requirement
 from satori.packages.ecosystems.go.settings import ECOSYSTEM, Settings
 from satori.packages.manifests import Reads, remembered
-from satori.packages.paths import below, is_within
+from satori.packages.paths import below
 from satori.packages.records import Archive, Dependency, Editable, Found, Installed, Tree, Unavailable, with_remark
 
 _MODULE = re.compile(r"\w[\w.~-]*+(?:/[\w~-][\w.~+-]*+)*+", re.ASCII)
@@ -54,7 +55,7 @@ def _vendored(settings: Settings, build: Build, requirement: Requirement) -> Tre
     folder = below(build.top, f"vendor/{path}")
     if folder is None or sources.get(path) != (requirement.source, requirement.version):
         return None
-    nested = tuple(other[len(path) + 1 :] for other in sources if other != path and is_within(other, path))
+    nested = tuple(other[len(path) + 1 :] for other in sources if other != path and is_inside(other, path))
     return Tree(folder, f"{path}/", without=nested)
 
 

@@ -3,10 +3,11 @@
 import os
 import re
 
+from satori.core.paths import is_inside
 from satori.graph.resolving.project import upwards
 from satori.packages.ecosystems.go.settings import ECOSYSTEM
 from satori.packages.manifests import Reads, names_in, remembered, text_of
-from satori.packages.paths import is_within, resolved
+from satori.packages.paths import resolved
 from satori.packages.records import Dependency, Installed, Tree
 
 SOURCES = "/usr/share/gocode/src"
@@ -53,7 +54,7 @@ def _folder(path: str) -> str | None:
     """Follow Debian's links between old and new import paths, but not out of its sources."""
     folder = resolved(SOURCES, path)
     is_plain = os.path.normpath(path) == path and not path.startswith((".", "/"))
-    return folder if is_plain and is_within(folder, SOURCES) and os.path.isdir(folder) else None
+    return folder if is_plain and is_inside(folder, SOURCES) and os.path.isdir(folder) else None
 
 
 @remembered

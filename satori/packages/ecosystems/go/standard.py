@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from satori.core.paths import is_inside
 from satori.packages.ecosystems.go.builds import Build, release_order
 from satori.packages.ecosystems.go.settings import ECOSYSTEM, Settings, assignments
 from satori.packages.manifests import names_in, text_of
-from satori.packages.paths import below, is_within, program, real_folder
+from satori.packages.paths import below, program, real_folder
 from satori.packages.records import Dependency, Installed, Tree, Unavailable
 
 WHOLE = "std"
@@ -98,7 +99,7 @@ def _local_root(settings: Settings) -> _Root | None:
     if go is None or go.endswith("/snap"):
         return next(filter(None, map(_root_at, _USUAL_ROOTS)), None)
     root = _root_at(os.path.dirname(os.path.dirname(go)))
-    return None if root and is_within(root.source, settings.project.root) else root
+    return None if root and is_inside(root.source, settings.project.root) else root
 
 
 def _wanted_release(settings: Settings, builds: list[Build], local: _Root | None) -> str:

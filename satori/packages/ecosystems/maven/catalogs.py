@@ -2,7 +2,7 @@
 
 import re
 
-from satori.languages.rust.cargo import Table, table_at, text_at
+from satori.graph.resolving.tables import Table, table_at, text_at
 from satori.packages.ecosystems.maven.repositories import Key
 from satori.packages.manifests import Reads, texts_at
 from satori.packages.paths import below

@@ -3,10 +3,11 @@
 import os
 import re
 
+from satori.core.paths import is_inside
 from satori.packages.ecosystems.maven import jars
 from satori.packages.ecosystems.maven.repositories import ECOSYSTEM
 from satori.packages.manifests import text_of
-from satori.packages.paths import is_within, program
+from satori.packages.paths import program
 from satori.packages.records import Archive, Dependency, Installed, Project, Unavailable
 
 _FOLDERS = ("java/", "javax/", "jdk/", "sun/", "com/sun/", "org/w3c/", "org/xml/", "org/ietf/")
@@ -41,4 +42,4 @@ def _home(project: Project) -> str:
     if os.path.isabs(home := project.variables.get("JAVA_HOME", "")):
         return home
     javac = program("javac", project.variables.get("PATH", ""))
-    return os.path.dirname(os.path.dirname(javac)) if javac and not is_within(javac, project.root) else ""
+    return os.path.dirname(os.path.dirname(javac)) if javac and not is_inside(javac, project.root) else ""

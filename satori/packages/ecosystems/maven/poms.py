@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from satori.core.paths import is_inside
 from satori.graph.resolving.xml_files import parse_xml
 from satori.languages.java.builds.maven import POM, pom_of
 from satori.packages.ecosystems.maven.repositories import Key, Repositories
 from satori.packages.manifests import Reads
-from satori.packages.paths import is_within, resolved
+from satori.packages.paths import resolved
 from satori.packages.withheld import may_read
 
 _MAX_NESTING = 30  # Of parents, and of BOMs that import BOMs. Real ones reach about six.
@@ -74,7 +75,7 @@ class Poms:
 
     def _may_read(self, parent: str, folder: str) -> bool:
         """Any XML file may have properties, which a version could then show."""
-        is_above = os.path.basename(parent) == POM and is_within(folder, os.path.dirname(parent))
+        is_above = os.path.basename(parent) == POM and is_inside(folder, os.path.dirname(parent))
         return is_above or parent in self._elements or may_read(self._reads, self._root, parent)
 
     def _element(self, path: str) -> Element | None:

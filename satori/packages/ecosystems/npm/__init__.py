@@ -5,11 +5,12 @@ import re
 
 from msgspec.structs import replace
 
+from satori.core.paths import is_inside
 from satori.languages.javascript.specifiers import versions
 from satori.languages.javascript.specifiers.formats import Json, split_package, table
 from satori.packages.ecosystems.npm.copies import PACKAGE_NAME, every_copy, manifest_of, package_at, seen_from
 from satori.packages.manifests import string
-from satori.packages.paths import ancestors, is_plain_path, is_within
+from satori.packages.paths import ancestors, is_plain_path
 from satori.packages.records import (
     Dependency,
     Found,
@@ -90,7 +91,7 @@ def _at_same_place(project: Project, folder: str, name: str) -> Found | None:
     """Find the copy at the end of a path, which starts elsewhere if it is from another machine."""
     start, mark, rest = folder.partition("/node_modules/")
     tails = [start[match.start() :] for match in re.finditer("/", start)]
-    places = [start] if is_within(start, project.root) else [project.root + tail for tail in tails]
+    places = [start] if is_inside(start, project.root) else [project.root + tail for tail in tails]
     for place in (*places, *project.folders):
         path = f"{place}{mark}{rest}"
         if is_plain_path(path[1:]) and (found := package_at(project, path, name)):
@@ -120,7 +121,7 @@ def _find(project: Project, name: str) -> Found | None:
         return None
     asking = [folder for folder in project.folders if name in _wanted(folder)]
     # From the root, a workspace that asks for the package decides: what is hoisted may be there for another's sake.
-    around = (folder for folder in project.folders if is_within(project.folders[0], folder) and folder != project.root)
+    around = (folder for folder in project.folders if is_inside(project.folders[0], folder) and folder != project.root)
     meant = [folder for folder in around if manifest_of(folder)][:1]
     for folder in (*meant, *asking):
         if found := seen_from(project, folder, name):

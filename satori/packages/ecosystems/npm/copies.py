@@ -7,10 +7,11 @@ import os
 import re
 from collections.abc import Iterator
 
+from satori.core.paths import is_inside
 from satori.languages.javascript.specifiers.formats import Json, table
 from satori.packages.ecosystems.npm import pnp
 from satori.packages.manifests import json_of, names_in, string
-from satori.packages.paths import ancestors, is_plain_path, is_within, real_folder
+from satori.packages.paths import ancestors, is_plain_path, real_folder
 from satori.packages.records import Archive, Dependency, Editable, Found, Installed, Project, Tree
 
 PACKAGE_NAME = re.compile(r"(@[\w~-][\w.~-]{0,213}/)?[\w~-][\w.~-]{0,213}")
@@ -54,12 +55,12 @@ def package_at(project: Project, place: str, name: str) -> Found | None:
         return None
     dependency = _dependency(name, string(manifest.get("version")))
     own_name = string(manifest.get("name"))
-    is_inside = is_within(folder, project.root)
-    below = folder.removeprefix(project.root) if is_inside else folder
-    if _INSTALLED.search(below) and not is_within(project.root, folder):
+    is_in_project = is_inside(folder, project.root)
+    below = folder.removeprefix(project.root) if is_in_project else folder
+    if _INSTALLED.search(below) and not is_inside(project.root, folder):
         tree = Tree(folder, f"{name}/", without=("node_modules",))
         return Installed(dependency, (tree,), _on_alias(name, own_name))
-    return Editable(dependency, folder) if is_inside or own_name == name else None
+    return Editable(dependency, folder) if is_in_project or own_name == name else None
 
 
 def _located(project: Project, located: pnp.Located, name: str) -> Found | None:

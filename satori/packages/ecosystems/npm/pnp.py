@@ -5,9 +5,9 @@ import os
 import re
 from typing import NamedTuple
 
+from satori.core.paths import is_inside
 from satori.languages.javascript.specifiers.formats import table
 from satori.packages.manifests import listed, parsed, string
-from satori.packages.paths import is_within
 
 _STATE = re.compile(r"""(?:RAW_RUNTIME_STATE =\s*+|JSON\.parse\()'((?:[^'\\]++|\\.)*+)'""", re.DOTALL)
 _VIRTUAL = re.compile(r"/__virtual__/[^/]+/(\d{1,2})/")  # It stands for so many steps up.
@@ -29,7 +29,7 @@ class _Table(NamedTuple):
 def seen_from(owner: str, folder: str, name: str) -> Located | None:
     """Return what a name means in a folder, if `owner` is a project that uses Plug'n'Play."""
     known = _table_of(owner)
-    around = [place for place in known.workspaces if is_within(folder, os.path.normpath(os.path.join(owner, place)))]
+    around = [place for place in known.workspaces if is_inside(folder, os.path.normpath(os.path.join(owner, place)))]
     meant = (known.workspaces[place].get(name) for place in sorted(around, key=len, reverse=True))
     return next((_located(owner, known, each) for each in meant if each and each in known.places), None)
 

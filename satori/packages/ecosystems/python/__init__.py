@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
+from satori.core.paths import is_inside
 from satori.packages.ecosystems.python import requirements, stdlib
 from satori.packages.ecosystems.python.choosing import Chooser
 from satori.packages.ecosystems.python.distributions import Site, module_of
 from satori.packages.ecosystems.python.requirements import normalised
 from satori.packages.ecosystems.python.scope import Scope
-from satori.packages.paths import is_plain_path, is_within
+from satori.packages.paths import is_plain_path
 from satori.packages.projects import has_files
 from satori.packages.records import Dependency, Found, Installed, Project, Tree, Unavailable, with_other_versions
 
@@ -77,7 +78,7 @@ def _find(
     scopes: list[Scope] = []
     tried = set()
     for scope in _scopes(project, chooser):
-        is_meant = not scopes and scope.folder != project.root and is_within(project.folders[0], scope.folder)
+        is_meant = not scopes and scope.folder != project.root and is_inside(project.folders[0], scope.folder)
         scopes.append(scope)
         if scope.environment not in tried and (scope.is_own or (is_meant and scope.asks_for(name))):
             tried.add(scope.environment)
@@ -112,7 +113,7 @@ def _scopes(project: Project, chooser: Chooser | None = None) -> Iterator[Scope]
     sites: dict[str, Site] = {}
     has_any = False
     for folder in project.folders:
-        is_likeliest = is_within(project.folders[0], folder)
+        is_likeliest = is_inside(project.folders[0], folder)
         if requirements.has_manifest(folder) or (is_likeliest and chooser.tied_to(folder)):
             has_any = True
             yield Scope(project, folder, chooser.environment_for(folder), sites)

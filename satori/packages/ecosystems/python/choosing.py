@@ -13,6 +13,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from satori.core.paths import is_inside
 from satori.packages.ecosystems.python import requirements
 from satori.packages.ecosystems.python.environments import (
     USUAL_NAMES,
@@ -27,7 +28,7 @@ from satori.packages.ecosystems.python.environments import (
     minor_of,
 )
 from satori.packages.manifests import names_in, text_of
-from satori.packages.paths import ancestors, below, is_plain_path, is_within, real_folder
+from satori.packages.paths import ancestors, below, is_plain_path, real_folder
 from satori.packages.records import Project
 
 _HOLDERS = (".pixi/envs", ".direnv", ".venvs", ".conda/envs", "envs", ".hatch")  # Of several environments.
@@ -64,13 +65,13 @@ class Chooser:
     def _around(self, folder: str) -> Iterator[str]:
         """Yield the projects that hold a folder. The root may itself be a member of a workspace."""
         for each in ancestors(folder):
-            is_outside = not is_within(each, self._project.root)
-            if is_outside and is_within(self._project.home, each):
+            is_outside = not is_inside(each, self._project.root)
+            if is_outside and is_inside(self._project.home, each):
                 return
             is_checkout = os.path.lexists(f"{each}/.git")
             if not is_outside or is_checkout or requirements.has_manifest(each):
                 yield each
-            if is_checkout and is_within(self._project.root, each):
+            if is_checkout and is_inside(self._project.root, each):
                 return
 
 
@@ -88,7 +89,7 @@ def _tied_to(project: Project, folder: str) -> Iterator[str]:
     if "uv.lock" in names and (chosen := project.variables.get("UV_PROJECT_ENVIRONMENT")):
         yield os.path.join(folder, chosen)
     active = activated(project)
-    yield from (each for each in active if is_within(each, folder) and _owner(each) == folder)
+    yield from (each for each in active if is_inside(each, folder) and _owner(each) == folder)
     yield from (f"{folder}/{name}" for name in USUAL_NAMES if name in names)
     kept = [*_kept_by_tools(project, folder, names)]
     yield from sorted(kept, key=lambda each: real_folder(each) not in active)
@@ -98,7 +99,7 @@ def _tied_to(project: Project, folder: str) -> Iterator[str]:
             yield from (f"{folder}/{holder}/{name}" for name in held[:_MAX_FOLDERS])
     if "pyvenv.cfg" in names:
         yield folder
-    if is_within(folder, project.root):
+    if is_inside(folder, project.root):
         yield from (f"{folder}/{name}" for name in _folders_in(folder))
 
 
@@ -225,7 +226,7 @@ def _active(project: Project) -> Iterator[str]:
 
 def _is_for_another(project: Project, prefix: str) -> bool:
     owner = text_of(f"{prefix}/.project").strip() or _owner(prefix)
-    if is_within(project.root, owner) or is_within(owner, project.root):
+    if is_inside(project.root, owner) or is_inside(owner, project.root):
         return False
     return "/pypoetry/virtualenvs/" in prefix or requirements.has_manifest(owner) or os.path.lexists(f"{owner}/.git")
 

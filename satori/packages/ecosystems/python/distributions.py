@@ -10,10 +10,11 @@ from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 
+from satori.core.paths import is_inside
 from satori.languages.javascript.specifiers.formats import table
 from satori.packages.ecosystems.python.requirements import normalised
 from satori.packages.manifests import json_of, names_in, parsed, string, text_of
-from satori.packages.paths import is_plain_path, is_within, real_folder
+from satori.packages.paths import is_plain_path, real_folder
 from satori.packages.records import Tree
 
 SOURCE = (".py", ".pyi")
@@ -188,8 +189,8 @@ class Site:
         real = os.path.dirname(os.path.realpath(f"{path}/METADATA"))
         store = os.path.dirname(real)
         is_cache = re.search(r"/archive-v\d+/[^/]+$", store.removeprefix(self._root))
-        is_site = store.endswith("/site-packages") and not is_within(store, self._root)
-        if (is_cache or is_site) and os.path.basename(real) == entry and not is_within(self._root, store):
+        is_site = store.endswith("/site-packages") and not is_inside(store, self._root)
+        if (is_cache or is_site) and os.path.basename(real) == entry and not is_inside(self._root, store):
             return Distribution(_key_of(entry), entry, store) if os.path.isfile(f"{real}/METADATA") else None
         return None
 

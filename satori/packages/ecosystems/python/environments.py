@@ -9,8 +9,9 @@ import re
 
 from msgspec import Struct
 
+from satori.core.paths import is_inside
 from satori.packages.manifests import names_in, parsed
-from satori.packages.paths import is_within, real_folder
+from satori.packages.paths import real_folder
 from satori.packages.records import Project
 
 USUAL_NAMES = (".venv", "venv", "env", ".env")
@@ -97,8 +98,8 @@ def interpreter_at(project: Project, prefix: str, minor: str = "") -> Interprete
         if not (_LIBRARY.fullmatch(os.path.basename(library)) and os.path.isfile(f"{library}/os.py")):
             continue
         real_prefix = os.path.dirname(os.path.dirname(library))
-        is_conda = os.path.isdir(f"{real_prefix}/conda-meta") and is_within(real_prefix, project.root)
-        if is_conda or not (is_within(library, project.root) or is_within(project.root, library)):
+        is_conda = os.path.isdir(f"{real_prefix}/conda-meta") and is_inside(real_prefix, project.root)
+        if is_conda or not (is_inside(library, project.root) or is_inside(project.root, library)):
             return Interpreter(real_prefix, library, found)
     return None
 
@@ -154,9 +155,9 @@ def _sites(project: Project, folders: list[str]) -> tuple[str, ...]:
 
 
 def _is_site(project: Project, folder: str) -> bool:
-    if is_within(project.root, folder or "/"):
+    if is_inside(project.root, folder or "/"):
         return False
-    below = folder.removeprefix(project.root) if is_within(folder, project.root) else folder
+    below = folder.removeprefix(project.root) if is_inside(folder, project.root) else folder
     return bool(_SITE.search(below)) or below.endswith("/Lib/site-packages")
 
 

@@ -5,11 +5,11 @@ import os
 import re
 from collections.abc import Iterator
 
+from satori.core.paths import is_inside
 from satori.packages.ecosystems.python import requirements, stdlib
 from satori.packages.ecosystems.python.distributions import SOURCE, Distribution, Site, module_of
 from satori.packages.ecosystems.python.environments import Environment
 from satori.packages.ecosystems.python.requirements import normalised
-from satori.packages.paths import is_within
 from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable, with_remark
 
 _EXTENSION = re.compile(r"^[^/]+$|\.(?:cp|abi3|pypy)[^/]*$|\.pyd$")  # Unlike a C library, it can be imported.
@@ -33,7 +33,7 @@ class Scope:
         return requirements.wanted_by(self.folder, self._project.root)
 
     def has(self, path: str) -> bool:
-        return any(is_within(path, site.folder) for site in self._sites)
+        return any(is_inside(path, site.folder) for site in self._sites)
 
     def version_of(self, key: str) -> str:
         for site in self._sites:
@@ -190,6 +190,6 @@ def _stubs_of(site: Site, distribution: Distribution, modules: list[str]) -> Ite
     paths = [re.sub(r"^[^/]+", r"\g<0>-stubs", module) for module in modules]
     for top in sorted({path.partition("/")[0] for path in paths}):
         for owner in set(site.providing(top)) - {distribution}:
-            candidates = (each for path in paths if is_within(path, top) for each in (path, f"{path}.pyi"))
+            candidates = (each for path in paths if is_inside(path, top) for each in (path, f"{path}.pyi"))
             if only := tuple(each for each in candidates if os.path.exists(f"{owner.store}/{each}")):
                 yield Tree(owner.store, only=only)
